@@ -4,18 +4,19 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import run, run_json, words_in
+from helpers import of_type, run, run_json, words_in, write_speech
 
 from liveclf import speakers
 from liveclf.outputs.manifest import Manifest
 from liveclf.report.folder import open_folder
 
+STORED = Path(__file__).parent / "stored/format-1"
+
 
 @pytest.fixture(autouse=True)
 def _stored():
-    stored = Path(__file__).parent / "stored/format-1"
-    shutil.copytree(stored / "recording", "recording")
-    shutil.copytree(stored / "data", "user-data")
+    shutil.copytree(STORED / "recording", "recording")
+    shutil.copytree(STORED / "data", "user-data")
 
 
 def test_a_recording():
@@ -35,3 +36,16 @@ def test_a_baseline():
 
 def test_a_practice_history():
     assert "✗ ✓" in run("practice", "--progress", "--learner", "aino").stdout
+
+
+def test_a_trained_model_with_own_words_errors_and_register():
+    """Its files are kept unzipped, so that git holds its CNN only once."""
+    shutil.make_archive("lab", "zip", STORED / "model")
+    said = write_speech("a.wav", "moon", "wet", "cup")
+    events = run_json("replay", said, "--model", "lab.zip", "--words", "луна,чашка,wet")
+    assert [(word["word"], word["error"]) for word in of_type(events, "word")] == [
+        ("луна", None),
+        ("wet", "too-round"),
+        ("чашка", None),
+    ]
+    assert of_type(events, "utterance")[0]["register_p"] == pytest.approx(0.6, abs=0.05)
