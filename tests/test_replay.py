@@ -1,6 +1,8 @@
+import json
 import os
 import shutil
 import signal
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -25,6 +27,8 @@ from helpers import (
     words_in,
     write_speech,
 )
+
+from liveclf.audio.files import AudioFile
 
 WORDS = ("--words", "ball,cup")
 SPEECH = speech("ball", "cup")
@@ -113,9 +117,76 @@ def test_f9_a_broken_wav_is_replayed_with_a_warning():
     ] == [0, 1, 1]
 
 
+def decoded(name):
+    """Seconds of sound, when it is last loud, and the warnings."""
+    file, alerts = AudioFile(Path(name), 1), []
+    samples = np.concatenate(list(file.samples(alerts.append)))
+    last = np.flatnonzero(abs(samples) > 0.1)[-1]
+    return len(samples) / file.rate, last / file.rate, [alert.code for alert in alerts]
+
+
+LAST_LOUD = pytest.approx(np.flatnonzero(abs(SPEECH) > 0.1)[-1] / RATE, abs=0.03)
+
+
+def test_a_file_that_does_not_know_its_length_is_read_to_the_end():
+    with av.open("variable.mp3", "w", options={"write_xing": "0"}) as out:
+        sound = out.add_stream("libmp3lame", rate=44100, layout="mono")
+        sound.codec_context.qscale, sound.codec_context.global_quality = True, 500
+        frame = av.AudioFrame.from_ndarray(soxr.resample(SPEECH, RATE, 44100)[None], "fltp", "mono")
+        frame.rate = 44100
+        out.mux([*sound.encode(frame), *sound.encode()])
+    assert decoded("variable.mp3")[0] == pytest.approx(5, abs=0.06)
+    sf.write("a.mp3", SPEECH, RATE)
+    Path("joined.mp3").write_bytes(Path("a.mp3").read_bytes() * 2)
+    assert decoded("joined.mp3")[0] == pytest.approx(10, abs=0.15)
+    sf.write("piped.flac", SPEECH, RATE)
+    flac = Path("piped.flac").read_bytes()
+    Path("piped.flac").write_bytes(flac[:22] + bytes(4) + flac[26:])
+    assert decoded("piped.flac") == (5, LAST_LOUD, [])
+
+
+def test_a_wav_is_read_past_a_stale_header_but_not_into_a_tag():
+    whole = write_speech("whole.wav", "ball", "cup").read_bytes()
+    sf.write("first.wav", SPEECH[:RATE], RATE)
+    Path("stale.wav").write_bytes(Path("first.wav").read_bytes()[:44] + whole[44:])
+    Path("tagged.wav").write_bytes(whole + b"ID3" + b"cover" * 2000)
+    assert decoded("stale.wav") == (5, LAST_LOUD, ["damaged"])
+    assert decoded("tagged.wav") == (5, LAST_LOUD, [])
+
+
+@pytest.mark.parametrize("name", ["a.flac", "a.rf64", "a.w64", "a.au", "a.aiff"])
+def test_a_file_that_was_cut_short_gives_what_it_has(name):
+    sf.write(name, SPEECH, RATE)
+    os.truncate(name, os.path.getsize(name) * 6 // 10)
+    seconds, _, warnings = decoded(name)
+    assert (seconds, warnings) == (pytest.approx(3, abs=0.3), ["damaged"])
+
+
+def test_a_bad_packet_costs_neither_the_rest_nor_its_times():
+    encode("a.m4a", "ipod")
+    seconds, last_loud, _ = decoded("a.m4a")
+    with av.open("a.m4a") as container:
+        bad = [(packet.pos, packet.size) for packet in container.demux()][80:85]
+    with open("a.m4a", "r+b") as file:
+        for at, size in bad:
+            file.seek(at)
+            file.write(bytes(size))
+    assert decoded("a.m4a") == (seconds, pytest.approx(last_loud, abs=0.002), ["damaged"])
+
+
+UNKNOWN_CODEC = struct.pack(
+    "<4sI8sIHHIIHH4sI", b"RIFF", 436, b"WAVEfmt ", 16, 0x7777, 1, RATE, RATE, 1, 8, b"data", 400
+) + bytes(400)
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "No such file"), (b"", "0 bytes"), (b"not audio" * 99, "no audio")],
+    [
+        (None, "No such file"),
+        (b"", "0 bytes"),
+        pytest.param(b"not audio" * 99, "no audio", id="text"),
+        pytest.param(UNKNOWN_CODEC, "no audio", id="unknown codec"),
+    ],
 )
 def test_f10_an_unreadable_file_gets_one_line(content, cause):
     if content is not None:
@@ -183,6 +254,17 @@ def test_f11_a_corpus_is_mirrored_and_a_bad_file_stops_nothing(corpus, jobs):
         ("b/niño 2.v1.WAV", "ball"),
     ]
     assert words_in(read_jsonl("out/b/01.wav/events.jsonl")) == ["cup"]
+    described = json.loads(Path("out/events.json").read_bytes())
+    assert list(described) == list(read_table("out/events.tsv")[0])
+
+
+def test_workers_that_are_spawned_as_on_windows_and_macos_give_the_same(corpus):
+    code = (
+        "import types, liveclf.cli.app as app, liveclf.corpus.pool as pool;"
+        "pool.sys = types.SimpleNamespace(platform='win32'); app.main()"
+    )
+    subprocess.run([sys.executable, "-c", code, *corpus, "--jobs", "2"], check=True, timeout=120)
+    assert [word for _, word in combined_words()] == ["ball", "cup", "ball"]
 
 
 def test_a_corpus_resumes_and_redoes_what_changed(corpus):

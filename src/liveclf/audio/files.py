@@ -1,13 +1,12 @@
-"""Stream a file's sound: by libsndfile, or by FFmpeg for m4a, video and broken WAVs."""
+"""Stream a file's sound: by libsndfile, or by FFmpeg for MP3, m4a, video and broken WAVs."""
 
 import contextlib
-import itertools
 import os
 import re
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from threading import Event as Flag
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 import soundfile
@@ -26,7 +25,9 @@ SUFFIXES = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .mts .wmv".split()
 )
 _CHANNEL_SAMPLE_SECONDS = 120  # from which the channel is chosen
-_CUT_SHORT = re.compile(r"^\s*(data|SSND) : \d+ \(should be", re.MULTILINE)
+_CUT_SHORT = re.compile(r"^ *(data|SSND|riff|Riff size|Data Size) +: \d+ \(should be", re.MULTILINE)
+_UNKNOWN_LENGTH = 2**63 - 1  # as libsndfile gives it for a FLAC that was encoded into a pipe
+_TRAILER_BYTES = 4096  # more than padding or a short tag
 
 
 def audio_files(folder: Path, out: Path | None = None) -> Iterator[Path]:
@@ -46,6 +47,16 @@ def audio_files(folder: Path, out: Path | None = None) -> Iterator[Path]:
             for f in sorted(files)
             if f[0] != "." and Path(f).suffix.lower() in SUFFIXES
         )
+
+
+def _outgrew_header(file: BinaryIO) -> bool:
+    """A recorder that crashed leaves a WAV with more sound than its header counts."""
+    header = file.read(12)
+    if not (header.startswith(b"RIFF") and header.endswith(b"WAVE")):
+        return False
+    file.seek(8 + int.from_bytes(header[4:8], "little"))
+    rest = file.read(_TRAILER_BYTES)
+    return len(rest) == _TRAILER_BYTES and not rest.startswith(b"ID3")
 
 
 class _Damaged(Exception):
@@ -70,38 +81,29 @@ class AudioFile:
     def _probe(self) -> None:
         try:
             with self.path.open("rb") as file:
-                if not file.read(1):
+                if not file.peek(1):
                     raise LiveclfError("It is empty (0 bytes). Copy or record it again.")
+                self._outgrown = _outgrew_header(file)
         except OSError as error:
             raise LiveclfError(f"{error.strerror}. Check the path.") from None
         with contextlib.suppress(soundfile.SoundFileError), self._open() as sound:
-            if not sound.frames or _CUT_SHORT.search(sound.extra_info):
-                self._notes.append(
-                    Alert(
-                        0.0, "damaged", "Its header and its length disagree; reading what is there."
-                    )
-                )
-            if sound.frames:
-                self.rate, self._channels, self._decode = (
-                    sound.samplerate,
-                    sound.channels,
-                    self._by_libsndfile,
-                )
-                self.seconds = sound.frames / sound.samplerate
+            uncounted = self._outgrown or not sound.frames
+            if uncounted or _CUT_SHORT.search(sound.extra_info):
+                message = "Its header and its length disagree; reading what is there."
+                self._notes.append(Alert(0.0, "damaged", message))
+            # libsndfile may guess an MP3's length, and then stops there without a word.
+            guessed = sound.subtype.startswith("MPEG") or sound.frames == _UNKNOWN_LENGTH
+            if not (uncounted or guessed):
+                self.rate, self._channels = sound.samplerate, sound.channels
+                self.seconds, self._decode = sound.frames / self.rate, self._by_libsndfile
                 return
         import av
 
-        try:
-            with self._open_container() as container:
-                stream = container.streams.audio[0]
-                self.rate, self._channels, self._decode = (
-                    stream.rate,
-                    stream.channels,
-                    self._by_ffmpeg,
-                )
+        self.rate, self._decode = 0, self._by_ffmpeg
+        with contextlib.suppress(av.FFmpegError, IndexError), self._open_container() as container:
+            if codec := container.streams.audio[0].codec_context:
+                self.rate, self._channels = codec.rate, codec.channels
                 self.seconds = container.duration / av.time_base if container.duration else None
-        except (av.FFmpegError, IndexError):
-            self.rate = 0
         if not self.rate:
             raise LiveclfError(
                 "It holds no audio that can be decoded. Export it again as WAV or FLAC."
@@ -115,64 +117,105 @@ class AudioFile:
         import av
 
         # A playlist could otherwise send FFmpeg to the network.
-        return av.open(
-            f"file:{self.path}", options={"protocol_whitelist": "file"}, metadata_errors="ignore"
-        )
+        options = {"protocol_whitelist": "file", "ignore_length": str(int(self._outgrown))}
+        return av.open(f"file:{self.path}", options=options, metadata_errors="ignore")
 
-    def _by_libsndfile(self) -> Iterator[Floats]:
+    def _by_libsndfile(self) -> Iterator[Floats | Alert]:
+        size = BLOCK * self.rate // RATE
         try:
             with self._open() as sound:
-                while len(
-                    block := sound.read(BLOCK * self.rate // RATE, "float32", always_2d=True)
-                ):
+                for start in range(0, sound.frames, size):
+                    block = np.zeros((size, self._channels), np.float32)
+                    try:
+                        block = sound.read(out=block)
+                    except soundfile.SoundFileError:
+                        if sound.tell() > start:  # the sound before the damage
+                            yield block[: sound.tell() - start]
+                        raise
+                    if not len(block):
+                        return
                     yield block
         except soundfile.SoundFileError as error:
             raise _Damaged from error
 
-    def _by_ffmpeg(self) -> Iterator[Floats]:
+    def _by_ffmpeg(self) -> Iterator[Floats | Alert]:
+        """In the pipeline's blocks, since a packet holds only some 20 ms."""
         import av
 
+        size, held, count, failure = BLOCK * self.rate // RATE, list[Floats](), 0, None
         try:
-            with self._open_container() as container:
-                stream = container.streams.audio[0]
-                to_floats = av.AudioResampler(
-                    "flt", rate=self.rate, frame_size=BLOCK * self.rate // RATE
-                )
-                for frame in itertools.chain(container.decode(stream), [None]):
-                    for block in to_floats.resample(frame):
-                        yield np.asarray(block.to_ndarray(), np.float32).reshape(-1, self._channels)
+            for piece in self._packets():
+                if isinstance(piece, Alert):
+                    yield piece
+                    continue
+                held.append(piece)
+                count += len(piece)
+                while count >= size:
+                    joined = np.concatenate(held)
+                    yield joined[:size]
+                    held, count = [joined[size:]], count - size
         except (av.FFmpegError, ValueError) as error:
-            raise _Damaged from error
+            failure = error
+        if count:
+            yield np.concatenate(held)
+        if failure:
+            raise _Damaged from failure
+
+    def _packets(self) -> Iterator[Floats | Alert]:
+        """One that cannot be decoded stands as silence, so that later times stay true."""
+        import av
+
+        to_floats = av.AudioResampler("flt", rate=self.rate)
+        done, lost, failure, warned = 0, 0, None, False
+        with self._open_container() as container:
+            for packet in container.demux(container.streams.audio[0]):
+                try:
+                    frames = packet.decode()
+                except av.FFmpegError as error:
+                    lost += round((packet.duration or 0) * packet.time_base * self.rate)
+                    failure = error
+                    continue
+                if frames and failure:
+                    if not warned:
+                        at = round(done / self.rate, 3)
+                        message = f"It is damaged from {at} s on; lost parts stand as silence."
+                        yield Alert(at, "damaged", message)
+                    yield np.zeros((lost, self._channels), np.float32)
+                    lost, failure, warned = 0, None, True
+                for frame in frames:
+                    for piece in to_floats.resample(frame):
+                        done += piece.samples
+                        yield np.asarray(piece.to_ndarray(), np.float32).reshape(-1, self._channels)
+        if failure:
+            raise failure
 
     def _choose_channel(self) -> int:
         if self._channels == 1:
             return 1
         energy, frames = np.zeros(self._channels), 0
         with contextlib.suppress(_Damaged):
-            for block in self._decode():
+            for block in (item for item in self._decode() if not isinstance(item, Alert)):
                 energy += block.var(axis=0) * len(block)
                 frames += len(block) * bool(energy.any())
                 if frames > _CHANNEL_SAMPLE_SECONDS * self.rate:
                     break
         channel = int(np.argmax(energy >= energy.max() / 4)) + 1
-        self._notes.append(
-            Alert(
-                0.0,
-                "channel-chosen",
-                f"Using channel {channel} of {self._channels}; --channel picks another.",
-            )
-        )
+        message = f"Using channel {channel} of {self._channels}; --channel picks another."
+        self._notes.append(Alert(0.0, "channel-chosen", message))
         return channel
 
     def read(self, stop: Flag) -> Generator[Item, None, None]:
         yield from self._notes
         frames = 0
         try:
-            for block in self._decode():
+            for item in self._decode():
                 if stop.is_set():
                     return
-                frames += len(block)
-                yield block[:, self.channel - 1]
+                if isinstance(item, Alert):
+                    yield item
+                else:
+                    frames += len(item)
+                    yield item[:, self.channel - 1]
         except _Damaged:
             if frames:
                 seconds = round(frames / self.rate, 3)

@@ -41,7 +41,7 @@ def write_summary(out: Path, jobs: list[Job], replayer: Replayer) -> None:
             statuses.append({"file": name, "status": state, "message": error})
 
     out.mkdir(parents=True, exist_ok=True)
-    events = bids.table(rows(), ("file", "speaker"))
+    events = bids.table(rows(), bids.CORPUS_COLUMNS)
     write_whole(out / STATUS, table_text(("file", "status", "message"), statuses, "\t", "n/a"))
     write_whole(out / "events.tsv", events)
-    write_whole(out / "events.json", bids.sidecar())
+    write_whole(out / "events.json", bids.sidecar(bids.CORPUS_COLUMNS))

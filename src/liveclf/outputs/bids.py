@@ -8,9 +8,10 @@ from liveclf.outputs.jsonl import as_dict
 from liveclf.outputs.text import table_text
 
 Row = dict[str, object]
+Columns = dict[str, tuple[str, str | None]]
+"""Each name's description and unit."""
 
-# Name: description and unit.
-COLUMNS = {
+COLUMNS: Columns = {
     "onset": ("Start, from the beginning of the audio.", "s"),
     "duration": ("Length.", "s"),
     "trial_type": ("What the row describes.", None),
@@ -35,6 +36,10 @@ COLUMNS = {
     "f1_hz": ("Its first formant, over its middle third.", "Hz"),
     "f2_hz": ("Its second formant, over its middle third.", "Hz"),
     "text": ("A note's or a warning's text.", None),
+}
+CORPUS_COLUMNS = COLUMNS | {
+    "file": ("The file that was replayed, from the corpus's folder.", None),
+    "speaker": ("Who speaks in that file, where that was given.", None),
 }
 _TRIAL_TYPES = {
     "word": "A target word.",
@@ -97,13 +102,13 @@ def rows(annotation: Annotation) -> Iterator[Row]:
         }
 
 
-def table(rows: Iterable[Mapping[str, object]], more_columns: Iterable[str] = ()) -> str:
-    return table_text([*COLUMNS, *more_columns], rows, "\t", "n/a")
+def table(rows: Iterable[Mapping[str, object]], columns: Columns = COLUMNS) -> str:
+    return table_text(list(columns), rows, "\t", "n/a")
 
 
-def sidecar() -> str:
+def sidecar(columns: Columns = COLUMNS) -> str:
     entries: dict[str, Row] = {}
-    for name, (description, unit) in COLUMNS.items():
+    for name, (description, unit) in columns.items():
         entries[name] = {"Description": description} | ({"Units": unit} if unit else {})
     entries["trial_type"]["Levels"] = _TRIAL_TYPES
     return json.dumps(entries, indent=2) + "\n"
