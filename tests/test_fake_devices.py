@@ -1,16 +1,19 @@
 """Devices and faults that a virtual microphone cannot give."""
 
+import contextlib
 import sys
 import threading
+import time
 import types
 
 import numpy as np
 import pytest
 import soundfile as sf
 import soxr
-from helpers import RATE, of_type, speech, words_in
+from helpers import RATE, of_type, speech, wait_until, words_in
 
 from liveclf import LiveclfError, Pipeline
+from liveclf.audio import devices
 from liveclf.audio.microphone import Microphone
 from liveclf.cli.listen import live_session
 
@@ -23,12 +26,14 @@ def plug_in(monkeypatch, channels, rate=48000, names=("USB mic",)):
     """A device that opens in one format only. Returns its streams."""
     streams = []
 
-    def open_stream(samplerate, channels, callback, _only=(rate, channels), **_):
+    def open_stream(device, samplerate, channels, callback, _only=(rate, channels), **_):
         if (samplerate, channels) != _only:
             raise PortAudioError("Invalid sample rate")
-        streams.append(
-            types.SimpleNamespace(callback=callback, start=lambda: None, close=lambda: None)
+        stream = types.SimpleNamespace(
+            name=described[device]["name"], callback=callback, threads={threading.current_thread()}
         )
+        stream.start = stream.close = lambda: stream.threads.add(threading.current_thread())
+        streams.append(stream)
         return streams[-1]
 
     described = [
@@ -42,6 +47,9 @@ def plug_in(monkeypatch, channels, rate=48000, names=("USB mic",)):
         query_hostapis=lambda: [{"name": "Fake"}],
         default=types.SimpleNamespace(device=[0, 0]),
         _exit_handler=lambda: None,
+        _initialized=1,
+        _terminate=lambda: None,
+        _initialize=lambda: None,
     )
     monkeypatch.setitem(sys.modules, "sounddevice", fake)
     return streams
@@ -121,3 +129,48 @@ def test_a_device_that_cannot_be_used_is_explained(monkeypatch, names, wanted, c
     plug_in(monkeypatch, channels=2, names=names)
     with pytest.raises(LiveclfError, match=message):
         Microphone(wanted, channel)
+
+
+def test_a_name_picks_one_of_the_sound_systems_that_windows_lists_it_under(monkeypatch):
+    plug_in(monkeypatch, channels=2, names=("Laptop", "Microphone (USB)", "Microphone (USB)"))
+    fake = sys.modules["sounddevice"]
+    fake.query_hostapis = lambda: [{"name": "MME"}, {"name": "Windows WASAPI"}]
+    fake.query_devices()[2]["hostapi"] = 1
+    assert (devices.find("usb").number, devices.find("2").system) == (1, "Windows WASAPI")
+
+
+def test_it_reconnects_on_one_thread_and_never_to_a_twin(monkeypatch):
+    monkeypatch.setattr("liveclf.audio.microphone.STALL_SECONDS", 0.05)
+    streams = plug_in(monkeypatch, channels=1, names=("USB (hw:1,0)", "USB (hw:2,0)"))
+    fake, rescans = sys.modules["sounddevice"], []
+    fake._initialize = lambda: rescans.append(threading.current_thread())
+    microphone, stop = Microphone("0"), threading.Event()
+    ours = fake.query_devices().pop(0)
+    reader = threading.Thread(target=lambda: list(microphone.read(stop)))
+    reader.start()
+    try:
+        wait_until(lambda: len(rescans) > 1)
+        fake.query_devices().append(ours | {"name": "USB (hw:3,0)"})
+        wait_until(lambda: len(streams) > 1)
+    finally:
+        stop.set()
+        reader.join()
+    assert {stream.name for stream in streams} == {"USB (hw:1,0)", "USB (hw:3,0)"}
+    assert len(set(rescans).union(*(stream.threads for stream in streams))) == 1
+
+
+def test_a_rescan_waits_for_playback_whose_stream_it_would_free(monkeypatch):
+    plug_in(monkeypatch, channels=1)
+    fake, calls, rescan = sys.modules["sounddevice"], [], threading.Thread(target=devices.rescan)
+
+    @contextlib.contextmanager
+    def output(**_):
+        rescan.start()
+        yield types.SimpleNamespace(write=lambda _: time.sleep(0.2))
+        calls.append("played")
+
+    fake.OutputStream, fake.query_devices = output, lambda kind: {"default_samplerate": 48000}
+    fake._terminate = lambda: calls.append("freed")
+    devices.play(np.zeros(100, np.float32), RATE)
+    rescan.join()
+    assert calls == ["played", "freed"]

@@ -81,6 +81,11 @@ def test_f2_a_frozen_server_is_announced_and_files_are_finished(microphone, endi
     )
 
 
+def test_a_server_that_is_frozen_from_the_start_gets_one_line(microphone):
+    microphone.server.send_signal(signal.SIGSTOP)
+    assert "does not answer" in error_of("listen", *WORDS, status=1, env=microphone.env)
+
+
 @pytest.mark.parametrize("fault", ["unplugged", "frozen"])
 def test_it_reconnects_and_later_times_stay_true(microphone, fault):
     live = listening(microphone)

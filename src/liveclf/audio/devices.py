@@ -1,6 +1,11 @@
 """Find inputs, and play sound, through PortAudio."""
 
 import atexit
+import functools
+import io
+import os
+import sys
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +17,8 @@ from liveclf.units import Floats
 
 # Sound servers offer dozens of channels, whatever is plugged in.
 _SERVERS = ("default", "sysdefault", "pulse", "pipewire")
+_RESCAN_SECONDS = 5
+_playing = threading.Lock()  # a rescan frees every open stream
 
 
 @dataclass(frozen=True)
@@ -39,15 +46,28 @@ class Device:
         ]
 
 
+@functools.cache
+def _keep_stderr() -> None:
+    """Give warnings and the dashboard their own descriptor.
+
+    sounddevice discards descriptor 2 while PortAudio starts, which on a frozen server is for ever.
+    """
+    if (old := sys.__stderr__) and old is sys.stderr:
+        # Unbuffered, or what a closed terminal refused would fail again at exit.
+        raw = os.fdopen(os.dup(2), "wb", buffering=0)
+        own = io.TextIOWrapper(raw, old.encoding, old.errors, write_through=True)
+        sys.stderr = sys.__stderr__ = own  # type: ignore[misc]
+
+
 def portaudio() -> Any:
     """The sounddevice module. Importing it starts PortAudio, which only live audio needs."""
+    _keep_stderr()
     try:
         import sounddevice
     except OSError:
         raise LiveclfError(
             "Live audio needs PortAudio. Install it: sudo apt install libportaudio2 (Debian, "
-            "Ubuntu), "
-            "sudo dnf install portaudio (Fedora) or brew install portaudio (macOS)."
+            "Ubuntu), sudo dnf install portaudio (Fedora) or brew install portaudio (macOS)."
         ) from None
     except Exception as error:  # its own error class is out of reach when the import fails
         raise LiveclfError(
@@ -61,9 +81,10 @@ def portaudio() -> Any:
 def rescan() -> None:
     """PortAudio lists devices only when it starts."""
     sounddevice = portaudio()
-    if sounddevice._initialized:
-        sounddevice._terminate()
-    sounddevice._initialize()
+    with _playing:
+        if sounddevice._initialized:
+            sounddevice._terminate()
+        sounddevice._initialize()
 
 
 def inputs() -> list[Device]:
@@ -90,13 +111,16 @@ def find(wanted: str | None) -> Device:
         raise LiveclfError(
             "No microphone was found. Plug one in, and allow this terminal to use it."
         )
+    default = next((device for device in devices if device.default), devices[0])
     if wanted is None:
-        return next((device for device in devices if device.default), devices[0])
+        return default
     if wanted.isdecimal():
         matches = [device for device in devices if device.number == int(wanted)]
     else:
         matches = [device for device in devices if wanted.lower() in device.name.lower()]
         matches = [device for device in matches if wanted.lower() == device.name.lower()] or matches
+        # Windows lists each microphone once for each of its four sound systems.
+        matches = [device for device in matches if device.system == default.system] or matches
     if len(matches) == 1:
         return matches[0]
     choices = ", ".join(f"{device.number} ({device.name})" for device in matches or devices)
@@ -107,6 +131,8 @@ def find(wanted: str | None) -> Device:
 def play(samples: Floats, rate: int) -> None:
     """On the default output, at its own rate. Returns when the sound has ended."""
     sounddevice = portaudio()
+    if not _playing.acquire(timeout=_RESCAN_SECONDS):
+        raise LiveclfError("The sound system does not answer. Restart it.")
     try:
         own_rate = sounddevice.query_devices(kind="output")["default_samplerate"]
         with sounddevice.OutputStream(samplerate=own_rate, channels=1, dtype="float32") as stream:
@@ -114,3 +140,5 @@ def play(samples: Floats, rate: int) -> None:
             stream.write(np.pad(soxr.resample(samples, rate, own_rate), (0, int(own_rate) // 5)))
     except (sounddevice.PortAudioError, ValueError) as error:
         raise LiveclfError(f"Cannot play sound ({error}). Check the speakers.") from None
+    finally:
+        _playing.release()

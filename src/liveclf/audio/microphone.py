@@ -1,9 +1,11 @@
 """The microphone: a PortAudio callback fills a ring buffer, and `read` empties it."""
 
 import contextlib
+import queue
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, wait
 from typing import Any
 
 import numpy as np
@@ -21,11 +23,34 @@ _POLL_SECONDS = 0.005
 _OPEN_SECONDS, _CLOSE_SECONDS = 8.0, 1.0
 
 
-def _in_background(job: Callable[[], None]) -> threading.Thread:
-    """A frozen sound server blocks PortAudio's calls for ever, so they get a thread."""
-    thread = threading.Thread(target=job, daemon=True)
-    thread.start()
-    return thread
+class _Worker:
+    """One thread for a microphone's calls to PortAudio.
+
+    A frozen sound server blocks them for ever, which an executor would wait out at exit. And
+    WASAPI opens and starts a stream only on the thread that started PortAudio.
+    """
+
+    def __init__(self) -> None:
+        self._jobs = queue.SimpleQueue[tuple[Callable[[], None], Future[None]]]()
+        threading.Thread(target=self._work, daemon=True).start()
+
+    def submit(self, job: Callable[[], None]) -> Future[None]:
+        self._jobs.put((job, outcome := Future[None]()))
+        return outcome
+
+    def run(self, job: Callable[[], None]) -> None:
+        try:
+            self.submit(job).result(_OPEN_SECONDS)
+        except TimeoutError:
+            raise LiveclfError("The sound system does not answer. Restart it.") from None
+
+    def _work(self) -> None:
+        while True:
+            job, outcome = self._jobs.get()
+            try:
+                outcome.set_result(job())
+            except Exception as error:
+                outcome.set_exception(error)
 
 
 class Microphone:
@@ -37,27 +62,15 @@ class Microphone:
         self._next_adc_time = 0.0
         self._resumed = False
         self._captured = 0  # frames, those lost too
-        failures: list[LiveclfError] = []
-
-        def connect() -> None:
-            try:
-                self._connect(devices.find(device))
-            except LiveclfError as error:
-                failures.append(error)
-
-        _in_background(connect).join(_OPEN_SECONDS)
-        if self._stream is None:
-            raise (
-                failures[0]
-                if failures
-                else LiveclfError("The sound system does not answer. Restart it.")
-            )
+        self._worker = _Worker()
+        self._worker.run(lambda: self._connect(devices.find(device)))
 
     def _connect(self, device: devices.Device) -> None:
         if self.channel > device.channels:
             raise LiveclfError(
                 f"{device.name} has {device.channels} channel(s). Give a lower --channel."
             )
+        self._others = {(d.name, d.system) for d in devices.inputs() if d.number != device.number}
         sounddevice, refusal = devices.portaudio(), None
         for rate, channels in device.formats(self.channel):
             try:
@@ -65,12 +78,8 @@ class Microphone:
             except sounddevice.PortAudioError as error:
                 refusal = refusal or error
             else:
-                self._device, self.name, self.rate, self._channels = (
-                    device,
-                    device.name,
-                    rate,
-                    channels,
-                )
+                self._device, self.name = device, device.name
+                self.rate, self._channels = rate, channels
                 self._ring = Ring(RING_SECONDS * rate, channels)
                 self._stream = stream
                 return
@@ -117,7 +126,7 @@ class Microphone:
     def read(self, stop: threading.Event) -> Generator[Item, None, None]:
         self._health, self._position = Health(self.name, self.rate, self.channel), 0
         try:
-            self._stream.start()
+            self._worker.run(self._stream.start)
         except devices.portaudio().PortAudioError as error:
             raise LiveclfError(
                 f"Cannot start {self.name} ({error}). Close programs that use it."
@@ -131,10 +140,10 @@ class Microphone:
                     stalled = False
                     yield Alert(self._seconds(), "stalled-over", f"{self.name} is back.")
                 silence = time.monotonic() - max(waiting_since, self._last_heard or 0)
-                if repair and repair.is_alive():
+                if repair and not repair.done():
                     waiting_since = time.monotonic()
                 elif silence > STALL_SECONDS:
-                    self._abandoned, repair = True, _in_background(self._reconnect)
+                    self._abandoned, repair = True, self._worker.submit(self._reconnect)
                     waiting_since = time.monotonic()
                     if not stalled:
                         stalled = True
@@ -148,8 +157,7 @@ class Microphone:
             yield from self._drain()
         finally:
             self._abandoned = self._closed = True
-            if not (repair and repair.is_alive()):
-                _in_background(self._stream.close).join(_CLOSE_SECONDS)
+            wait([self._worker.submit(lambda: self._stream.close())], _CLOSE_SECONDS)
 
     def _seconds(self) -> float:
         return round(self._position / self.rate, 3)
@@ -170,17 +178,21 @@ class Microphone:
     def _reconnect(self) -> None:
         """Only ever to the same device: another microphone would change the data unnoticed."""
         sounddevice = devices.portaudio()
-        self._stream.close()
         while not self._closed:
+            self._stream.close()  # also one that failed to start, before a rescan frees it
             with contextlib.suppress(sounddevice.PortAudioError):
                 devices.rescan()
-                for device in devices.inputs():
-                    if _identity(device) == _identity(self._device):
-                        self._stream = self._open(device, self.rate, self._channels)
-                        self._resumed, self._abandoned = True, self._closed
-                        self._stream.start()
-                        return
+                for device in filter(self._is_ours, devices.inputs()):
+                    self._stream = self._open(device, self.rate, self._channels)
+                    self._resumed, self._abandoned = True, self._closed
+                    self._stream.start()
+                    return
             time.sleep(0.5)
+
+    def _is_ours(self, device: devices.Device) -> bool:
+        """Not a second microphone of the same make, which was there from the start."""
+        is_other = (device.name, device.system) in self._others
+        return _identity(device) == _identity(self._device) and not is_other
 
 
 def _identity(device: devices.Device) -> tuple[str, str]:
