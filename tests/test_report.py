@@ -1,6 +1,8 @@
 import base64
 import io
+import os
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -100,6 +102,19 @@ def test_an_unreadable_textgrid_is_named_and_left_alone(folder):
 def test_the_page_overwrites_only_a_report(folder):
     assert "not a liveclf report" in error_of("report", folder, "--out", "a.wav", status=1)
     assert "holds no recording" in error_of("report", "nowhere", status=1)
+
+
+def test_a_file_that_cannot_be_written_is_named_as_the_user_knows_it(folder):
+    line = error_of("report", folder, "--out", "nowhere/page.html", status=1)
+    assert line.startswith(f"error: {Path('nowhere/page.html')}: ")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every name is Unicode")
+def test_a_folder_named_in_latin_1_can_be_corrected_and_cut(folder):
+    correct_in_praat()
+    old = folder.rename(os.fsdecode(b"ni\xf1o"))
+    run("report", old, "--clips", old / "clips")
+    assert [row["text"] for row in read_table(old / "clips/clips.csv", ",")] == ["", "doll", ""]
 
 
 def test_cutting_in_one_pass_equals_slicing():

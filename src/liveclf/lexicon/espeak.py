@@ -5,6 +5,8 @@ It is called directly because the usual wrapper takes half a second to import.
 
 import ctypes
 import functools
+import locale
+import os
 import re
 import sys
 import threading
@@ -19,8 +21,6 @@ from liveclf.errors import LiveclfError
 _NO_PLAYBACK, _DONT_EXIT, _UTF8 = 2, 0x8000, 1
 _PHONEMES, _RATE_PARAMETER, _WORDS_A_MINUTE = 0x100, 1, 130
 _IPA_WITH_UNDERSCORES = 0x02 | ord("_") << 8
-# As C's fopen takes it.
-_PATH_ENCODING = "mbcs" if sys.platform == "win32" else sys.getfilesystemencoding()
 _LANGUAGE_SWITCH = re.compile(r"\(.*?\)")
 _lock = threading.Lock()  # the library keeps its voice and output in globals
 
@@ -30,12 +30,11 @@ def _library() -> ctypes.CDLL:
     library = ctypes.CDLL(espeakng_loader.get_library_path())
     library.espeak_TextToPhonemes.restype = ctypes.c_char_p
     data = espeakng_loader.get_data_path()
-    if (
-        library.espeak_Initialize(
-            _NO_PLAYBACK, 0, data.encode(_PATH_ENCODING, "replace"), _DONT_EXIT
-        )
-        <= 0
-    ):
+    if sys.platform == "win32":
+        # Paths follow the C locale there, and espeak-ng sets that to UTF-8 between finding its
+        # folder and opening the files in it. Set first, one encoding serves both.
+        locale.setlocale(locale.LC_CTYPE, ".UTF-8")
+    if library.espeak_Initialize(_NO_PLAYBACK, 0, os.fsencode(data), _DONT_EXIT) <= 0:
         raise LiveclfError(
             f"espeak-ng cannot read {data}. Reinstall liveclf in a short, plain path."
         )

@@ -1,5 +1,7 @@
 """The annotation as a Praat TextGrid, and a TextGrid as Praat reads it."""
 
+import shutil
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -86,7 +88,8 @@ def textgrid(annotation: Annotation) -> str:
 def read_tiers(path: Path, names: Iterable[str]) -> dict[str, list[Interval]]:
     """The labelled intervals of those tiers, in any format or encoding that Praat saves."""
     try:
-        grid = parselmouth.read(str(path))
+        with tempfile.TemporaryDirectory() as plain:  # Praat takes only paths that are UTF-8
+            grid = parselmouth.read(str(shutil.copyfile(path, Path(plain, path.name))))
         count = call(grid, "Get number of tiers")
         numbers = {call(grid, "Get tier name", n).strip().lower(): n for n in range(count, 0, -1)}
         tiers = {}
@@ -104,7 +107,7 @@ def read_tiers(path: Path, names: Iterable[str]) -> dict[str, list[Interval]]:
                     )
                     tiers[name].append(interval(start, end, label))
     except parselmouth.PraatError as error:
-        cause = str(error).splitlines()[0]
+        cause = str(error).splitlines()[0].replace(plain, str(path.parent))
         raise LiveclfError(
             f"Praat cannot read {path} ({cause}). Save it again from Praat, or move it away."
         ) from None

@@ -39,7 +39,8 @@ def write_clips(folders: list[Folder], out: Path) -> tuple[int, int]:
             said, name = words[i], f"{len(rows) + 1:05}.wav"
             block = span_at(folder.annotation.blocks, said.start)
             predicted = said.measured if said.status != "corrected" else None
-            soundfile.write(out / name, samples, folder.audio.rate, "PCM_16")
+            with (out / name).open("xb") as file:  # soundfile takes only paths that are UTF-8
+                soundfile.write(file, samples, folder.audio.rate, "PCM_16", format="WAV")
             rows.append(
                 {
                     "file": name,
