@@ -27,7 +27,8 @@ SCRIPT = [
 
 
 TEST_WORDS = (
-    "ball, cup, blicket, tall, doll, banana, ballroom, wet, vet, cat, cats, moon, red, red ball"
+    "ball, cup, blicket, tall, doll, banana, ballroom, football, wet, vet, cat, cats, moon, red, "
+    "red ball"
 ).split(", ")
 BRITISH = {"card": "k ˈ ɑ ː d", "worse": "w ˈ ɜ ː s"}
 

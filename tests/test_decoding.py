@@ -11,8 +11,9 @@ from liveclf.lexicon.wordlist import load_words
 from liveclf.model import TOKENS
 from liveclf.stages.align import align
 from liveclf.stages.goodness import Goodness
+from liveclf.stages.patterns import SLIP_COST, Patterns
 from liveclf.stages.prompt import place_words
-from liveclf.stages.search import SLIP_COST, Patterns, Search
+from liveclf.stages.search import Search
 
 
 def heard(tokens):

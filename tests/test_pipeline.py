@@ -102,15 +102,21 @@ def test_f16_rhymes_and_other_words_are_turned_down(model):
     )
 
 
+def test_a_phrase_with_one_other_word_is_turned_down(model):
+    for phrase, found in (("red ball", ["red ball"]), ("red doll", []), ("bed ball", [])):
+        assert words_in(events_of(Pipeline(phrase, model=model), speech("red-ball"))) == found
+
+
 @pytest.mark.parametrize(
     ("word", "said"),
     [
         ("nana", "banana"),
         ("lick", "blicket"),
+        ("ball", "football"),
         pytest.param(
             "ball",
             "ballroom",
-            marks=pytest.mark.xfail(reason="a compound is heard as two words", strict=True),
+            marks=pytest.mark.xfail(reason="the word is due before the rest is said", strict=True),
         ),
     ],
 )

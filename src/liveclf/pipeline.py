@@ -15,10 +15,11 @@ from liveclf.events import Alert, NearMiss, Speech, Utterance
 from liveclf.lexicon.wordlist import WordList
 from liveclf.model import Model
 from liveclf.stages import utterances
+from liveclf.stages.patterns import Hit
 from liveclf.stages.prosody import ProsodyMeter
 from liveclf.stages.register import Baseline
 from liveclf.stages.resample import Resampler, as_floats
-from liveclf.stages.search import Hit, Search
+from liveclf.stages.search import Search
 from liveclf.stages.track import Track
 from liveclf.stages.utterances import MAX_UTTERANCE_STEPS
 from liveclf.stages.vad import Gate, Passed

@@ -7,9 +7,9 @@ from liveclf.errors import LiveclfError
 from liveclf.events import Word
 from liveclf.lexicon.wordlist import Target, WordList
 from liveclf.model import TOKENS, Model
+from liveclf.stages.patterns import Patterns
 from liveclf.stages.prompt import place_words
 from liveclf.stages.prosody import ProsodyMeter
-from liveclf.stages.search import Patterns
 from liveclf.stages.track import Track
 from liveclf.stages.utterances import is_speech
 from liveclf.stages.words import Found, WordJudge
@@ -53,7 +53,7 @@ class Scorer:
         return track, found
 
     def describe(self, track: Track, found: list[Found | None]) -> list[Word | None]:
-        if not (spoken := [self.judge.rated(word) for word in found if word]):
+        if not (spoken := [self.judge.rated(track, word) for word in found if word]):
             return [None] * len(found)
         words = iter(self.judge.describe(track, spoken, ProsodyMeter(track, spoken[0].start), None))
         return [next(words) if word else None for word in found]

@@ -8,6 +8,7 @@ import functools
 
 import numpy as np
 
+from liveclf.lexicon import phones
 from liveclf.units import Floats
 
 # Not an error: allophones, regional accents, and the other language's name for the same sound.
@@ -23,6 +24,14 @@ _SAME_WORD = {
     "en": "pʰ=p tʰ=t kʰ=k ɹ=r w=ʋ:.5 æ=a:.5 eɪ=ɛi aʊ=œy:.5",
     "nl": "p=pʰ t=tʰ k=kʰ a=ɑ:.3 ɑ=a:.3 y=u:.2 œy=aʊ:.3 x=h:.2 o=ɔ:.2 ɔ=ɑ:.1",
 }
+# How often each phone occurs, counted in the training corpora.
+_PER_MILLE = {
+    "en": "p=8 pʰ=10 b=18 t=53 tʰ=16 d=49 k=15 kʰ=12 ɡ=9 tʃ=6 dʒ=5 f=19 v=20 θ=6 ð=32 s=47 z=28 "
+    "ʃ=8 h=22 m=30 n=72 ŋ=10 l=40 ɹ=42 j=7 w=23 i=37 ɪ=65 eɪ=16 ɛ=30 æ=29 ɑ=14 ɔ=14 oʊ=13 ʊ=5 "
+    "u=13 ʌ=28 ə=74 ɝ=27 aɪ=18 aʊ=6 ɔɪ=1",
+    "nl": "p=16 b=15 t=85 d=45 k=37 f=11 v=23 s=39 z=21 ʃ=1 ʒ=1 x=36 h=21 m=29 n=92 ŋ=6 l=40 r=57 "
+    "j=14 w=2 ʋ=18 i=23 ɪ=38 e=28 ɛ=30 a=33 ɑ=38 ɔ=26 o=20 u=12 ə=97 y=9 ʏ=6 ø=3 aʊ=5 ɛi=18 œy=5",
+}
 
 
 @functools.cache
@@ -34,3 +43,11 @@ def likeness(tokens: tuple[str, ...], lang: str, *, lenient: bool) -> Floats:
         expected, heard = pair.split("=")
         matrix[tokens.index(heard), tokens.index(expected)] = float(weight or 1)
     return matrix
+
+
+@functools.cache
+def rarity(tokens: tuple[str, ...], lang: str) -> Floats:
+    """For each phone, minus the log chance that some sound of the language passes for it."""
+    per_mille = phones.table(_PER_MILLE[lang])
+    shares = np.array([int(per_mille.get(token, 0)) + 2 for token in tokens]) / 1000
+    return np.asarray(-np.log(shares @ likeness(tokens, lang, lenient=True)))

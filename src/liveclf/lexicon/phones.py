@@ -125,5 +125,9 @@ def parse(text: str, lang: str) -> Pronunciation:
     return join(words)
 
 
+def words_of(way: Pronunciation) -> list[Pronunciation]:
+    return [tuple(word.split()) for word in " ".join(way).split(BOUNDARY)]
+
+
 def join(words: Iterable[Pronunciation]) -> Pronunciation:
     return tuple(phone for word in words for phone in (BOUNDARY, *word))[1:]

@@ -47,6 +47,15 @@ def in_cmudict(words: Collection[str]) -> dict[str, list[list[str]]]:
     return found
 
 
+def beginnings(word: str, ways: Collection[Pronunciation]) -> tuple[Pronunciation, ...]:
+    """The syllables that come before an English word in longer ones, such as foot for ball."""
+    text, ends, found = _cmudict(), set(map(phones.plain, ways)), []
+    for entry in re.finditer(rf"{re.escape(normalise(word))}(?:\(\d\))? ([^#\n]+)", text):
+        said = phones.sounds(phones.parse(entry[1], "en")) if entry[1].isupper() else ()
+        found += [said[: -len(end)] for end in ends if phones.plain(said)[-len(end) :] == end]
+    return tuple(way for way in dict.fromkeys(found) if len(way) > 1 and {*way} & {*phones.VOWELS})
+
+
 def by_rule(word: str, lang: str) -> list[str]:
     """Stress-marked phones by espeak-ng. Raises ValueError for a sound outside the phone set."""
     symbols = [symbol for part in espeak.ipa(word, VOICES[lang]) for symbol in part]

@@ -12,7 +12,9 @@ from liveclf.stages.mfcc import BANDS
 from liveclf.units import FRAMES_PER_STEP, Floats
 
 INPUTS = BANDS + 2
-"""For each frame: the MFCCs, the level's rise, and whether the language is other than English."""
+"""For each frame: the MFCCs, the level's rise, and the language."""
+ENGLISH, DUTCH, OTHER_LANGUAGE = 0, 1, -1
+"""The last is for training only."""
 _STATE = ("past_features", "past_blocks")
 
 
@@ -28,8 +30,8 @@ class Heard:
     """Steps by layers by channels, if asked for."""
 
 
-def with_language(features: Floats, not_english: bool) -> Floats:
-    return np.column_stack([features, np.full(len(features), not_english, np.float32)])
+def with_language(features: Floats, language: int) -> Floats:
+    return np.column_stack([features, np.full(len(features), language, np.float32)])
 
 
 @contextlib.contextmanager

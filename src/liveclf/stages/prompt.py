@@ -5,7 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from liveclf.lexicon.phones import sounds
-from liveclf.stages.search import NO_PATH, Hit, Patterns, fixed, hit_from, outside_scores, score_of
+from liveclf.stages.patterns import (
+    NO_PATH,
+    Hit,
+    Patterns,
+    fixed,
+    hit_from,
+    outside_scores,
+    score_of,
+)
 from liveclf.units import Floats
 
 # Leaving a word out must be cheaper than finding it in silence, and dearer than any attempt at it.
@@ -19,8 +27,7 @@ def place_words(log_probs: Floats, words: Sequence[Patterns]) -> list[Hit | None
     between = np.concatenate([[0], np.cumsum(outside_scores(tokens, _STRAY_COST))])
     ready, trail = between, []  # the best score for all earlier words, before each step
     for patterns in words:
-        paths = patterns.advance(tokens, ready[:-1] + steps, np.full(patterns.size, NO_PATH))
-        ends = paths[patterns.ends, :-1] + tokens[-1] - patterns.costs[:, None]
+        ends = patterns.finished(patterns.advance(tokens, ready[:-1] + steps))[:, :-1] + tokens[-1]
         done = np.concatenate([[NO_PATH], score_of(ends.max(axis=0))]) - between
         spoken = np.maximum.accumulate(done) + between
         skipped = ready - fixed(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from liveclf.model import Model
-from liveclf.stages.cnn import CnnStream, with_language
+from liveclf.stages.cnn import DUTCH, ENGLISH, CnnStream, with_language
 from liveclf.stages.mfcc import Mfcc, RelativeLevel
 from liveclf.stages.probe import embedding, steps_of
 from liveclf.units import FRAMES_PER_STEP, HOP, RATE, STEP, WINDOW, Floats
@@ -38,7 +38,7 @@ class Track:
     ) -> None:
         """`start` is the stretch's first sample in the whole stream."""
         self._start, self._length = start, 0
-        self.filters, self._not_english = model.filters, lang != "en"
+        self.filters, self._language = model.filters, DUTCH if lang == "nl" else ENGLISH
         self._mfcc, self._level = Mfcc(model.filters), RelativeLevel(model.filters)
         self._cnn, self._look_ahead = (
             CnnStream(model.cnn, model.look_ahead, keep_inner or model.has_probes),
@@ -59,7 +59,7 @@ class Track:
         before = self.tokens.end
         self.audio.append(samples)
         self.mfccs.append(mfccs := self._mfcc.feed(samples))
-        if heard := self._cnn.feed(with_language(self._level.feed(mfccs), self._not_english)):
+        if heard := self._cnn.feed(with_language(self._level.feed(mfccs), self._language)):
             self.tokens.append(heard.tokens)
             self.frames.append(heard.frames)
             if heard.inner is not None:

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from liveclf.events import Phone, Word
-from liveclf.lexicon.phones import Pronunciation, sounds
+from liveclf.lexicon.likeness import rarity
+from liveclf.lexicon.phones import Pronunciation, sounds, words_of
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import WordList
 from liveclf.model import TOKENS, Model
 from liveclf.stages.acoustics import measure_word
 from liveclf.stages.align import Alignment, align, frame_scores
 from liveclf.stages.goodness import Goodness
+from liveclf.stages.longer_words import LongerWords
+from liveclf.stages.patterns import Hit, Patterns
 from liveclf.stages.pronunciation import Assessor, Attempt
 from liveclf.stages.prosody import ProsodyMeter
 from liveclf.stages.register import Baseline, judge_register
-from liveclf.stages.search import Hit, Patterns
 from liveclf.stages.track import Track
 from liveclf.units import FRAMES_PER_STEP, Floats
 
@@ -24,6 +26,7 @@ _LOOK_BACK = 12  # steps by which a word may start before its first phone's toke
 RIVALS = 3
 _STRAY_COST = 3.0  # in a one-word clip, for a sound that is not part of the word
 _FRAME_WEIGHT = 0.1  # frames overlap and repeat each other, so each counts for little
+_TWO_WORDS_AFTER_ALL = 0.2  # the chance that what sounds like "softball" was "soft ball"
 _SHORTLIST = 8
 _LEAST_PHONES = 0.5
 _NONE_OF_THEM = -16.0
@@ -64,7 +67,8 @@ class WordJudge:
     def __init__(self, model: Model, words: WordList, needed: float) -> None:
         """A word is accepted from the probability `needed`, and a near miss from a fifth of it."""
         self._model, self.assessor, self.needed = model, Assessor(model, words), needed
-        self._goodness = Goodness(words.lang)
+        self._goodness, self._rarity = Goodness(words.lang), rarity(TOKENS, words.lang)
+        self._longer = LongerWords(words)
         self.patterns, self.lang = Patterns(words, TOKENS), words.lang
         usual = {
             normalise(p.target.word): p for p in reversed(self.patterns.items) if p.said == p.way
@@ -94,28 +98,41 @@ class WordJudge:
         scores = frame_scores(track.frames[max(0, origin) : end], self.patterns.likeness)
         return Found(hit, slice(first, hit.last + 1), max(0, origin), scores, align(scores, phones))
 
-    def measures(self, found: Found) -> dict[str, float]:
-        """What the confidence head knows."""
-        fit = found.alignment.fit
+    def measures(self, track: Track, found: Found) -> dict[str, float]:
+        """What the confidence head knows. Stored models name these, so none may go."""
+        fit, hit = found.alignment.fit, found.hit
+        # A phrase gets no more leeway than its longest word, or "red doll" would be "red ball".
+        longest = self._numbers(max(words_of(hit.pattern.said), key=len))
         return {
-            "score": found.hit.score,
+            "score": hit.score,
+            # Rare sounds seldom match by chance, and in mumbled speech anything nearly matches.
+            "rarity": float(self._rarity[longest].sum()),
+            "clarity": float(track.tokens[hit.first : hit.last + 1].max(axis=1).sum()),
             "fit": float(fit.mean()),
             "worst_fit": float(fit.min()),
-            "log_phones": float(np.log(len(fit))),
+            "first_fit": float(fit[0]),
+            "last_fit": float(fit[-1]),
+            "phones": len(longest),
+            "log_phones": float(np.log(len(longest))),
             "log_frames": float(np.log(min(found.end - found.start, 60))),
             "dutch": float(self.lang == "nl"),
         }
 
-    def rated(self, found: Found) -> Found:
-        p = float(self._model.heads["confidence"](self.measures(found)))
+    def rated(self, track: Track, found: Found) -> Found:
+        p = float(self._model.heads["confidence"](self.measures(track, found)))
         return replace(found, said_p=p, confidence=round(p, 3))
+
+    def _spotted(self, track: Track, hit: Hit, heard_until: int) -> Found:
+        found = self.rated(track, self.locate(track, hit, heard_until))
+        if found.said_p >= self.needed / 5 and self._longer.end_in(track, hit):
+            return replace(found, said_p=found.said_p * _TWO_WORDS_AFTER_ALL)
+        return found
 
     def choose(self, track: Track, hits: list[Hit], heard_until: int) -> list[Found]:
         """The likeliest words and their confidence, from hits that ended together."""
         hits = [hit for hit in hits if hit.last - hit.first < MAX_WORD_STEPS][:RIVALS]
         rated = sorted(
-            (self.rated(self.locate(track, hit, heard_until)) for hit in hits),
-            key=lambda f: -f.said_p,
+            (self._spotted(track, h, heard_until) for h in hits), key=lambda f: -f.said_p
         )
         chosen: list[Found] = []
         for i, found in enumerate(rated):
