@@ -18,7 +18,7 @@ from ai_edge_quantizer import quantizer
 sys.path.insert(0, str(ROOT := Path(__file__).parents[1]))
 
 from liveclf.model import FEATURES, FORMAT, TOKENS
-from liveclf.stages.cnn import INPUTS, Cnn, with_language
+from liveclf.stages.cnn import DUTCH, ENGLISH, INPUTS, Cnn, with_language
 from liveclf.stages.mfcc import Filters, Mfcc, RelativeLevel
 from liveclf.units import FRAMES_PER_STEP
 from training import card as cards
@@ -61,7 +61,7 @@ def disagreement(network: Network, tflite: bytes, filters: Filters) -> float:
         Mfcc(filters).feed(load(ROOT / "src/liveclf/demo/synthetic-speech.flac"))
     )
     features = features[: len(features) // FRAMES_PER_STEP * FRAMES_PER_STEP]
-    features = np.concatenate([with_language(features, flag) for flag in (False, True)])
+    features = np.concatenate([with_language(features, lang) for lang in (ENGLISH, DUTCH)])
     with torch.inference_mode():
         whole = network(torch.from_numpy(features), *Network.fresh_state())
     cnn, piece = Cnn(tflite), sum(BLOCK_STEPS) * FRAMES_PER_STEP

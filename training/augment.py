@@ -5,9 +5,11 @@ from pathlib import Path
 import numpy as np
 import parselmouth
 import scipy.fft
+import soxr
 from numpy.random import Generator
 from parselmouth.praat import call
 
+from liveclf.lexicon.phones import CONSONANTS
 from liveclf.stages.mfcc import BANDS, Filters
 from liveclf.units import RATE, WINDOW
 from training.prepare import load
@@ -20,11 +22,25 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def sing_song(rng: Generator, audio: np.ndarray) -> np.ndarray:
-    """A parent's high, swinging pitch, with the formants left where they are."""
-    median, swing = log_uniform(rng, 190, 400), rng.uniform(1, 1.6)
-    sound = parselmouth.Sound(audio, RATE)
-    pitch = sound.to_pitch_ac(0.02, 75, pitch_ceiling=500)
+def frame_lengths(rng: Generator, labels: np.ndarray, slower: float) -> np.ndarray:
+    """How long each frame becomes at another tempo. As in real speech, vowels change the most."""
+    is_vowel = labels > len(CONSONANTS)
+    lengths = np.where(is_vowel, slower**1.4, np.where(labels > 0, slower**0.6, 1))
+    if slower > 1 and rng.random() < 0.7:
+        # A speaker holds a vowel's middle. Slowing its transitions too would make a diphthong.
+        edges = np.flatnonzero(np.diff(labels, prepend=-1, append=-1))
+        place = np.interp(np.arange(len(labels)) + 0.5, edges, np.arange(len(edges))) % 1
+        middle = np.interp(place, [0.1, 0.4, 0.75], [0, 1 / 0.325, 0])  # its mean is 1
+        lengths = np.where(is_vowel, 1 + (lengths - 1) * middle, lengths)
+    return lengths * np.exp(rng.normal(0, 0.12, labels.max() + 1))[labels] ** (labels > 0)
+
+
+def repitch(rng: Generator, audio: np.ndarray, median: float) -> np.ndarray:
+    """Another pitch, which swings more as a parent's does, with the formants left in place."""
+    swing, sound = rng.uniform(1, 1.6), parselmouth.Sound(audio, RATE)
+    pitch = parselmouth.Sound(
+        soxr.resample(audio[: len(audio) // 4 * 4], 4, 1, "LQ"), RATE / 4
+    ).to_pitch_ac(0.02, 75, pitch_ceiling=500)
     voiced = np.array([hertz for hertz in pitch.selected_array["frequency"] if hertz])
     if len(voiced) < 3:
         return audio
@@ -44,6 +60,14 @@ def microphone(rng: Generator, filters: Filters) -> Filters:
     if rng.random() < 0.25:
         decibels -= 10 * np.log10(1 + (rng.uniform(80, 350) / (_HERTZ + 20)) ** 6)
     return Filters(filters.mel * 10 ** (decibels[:, None] / 10).astype(np.float32), filters.dct)
+
+
+def other_mouth(rng: Generator, filters: Filters) -> Filters:
+    """Move each part of the spectrum a little: vocal tracts differ in more than length."""
+    warp = np.interp(_HERTZ, [0, 600, 1600, 2800, 4500, 8000], [*rng.normal(0, 0.035, 5), 0])
+    bins = np.clip(np.arange(len(_HERTZ)) * np.exp(warp), 0, len(_HERTZ) - 1.001)
+    below, part = bins.astype(int), (bins % 1).astype(np.float32)[:, None]
+    return Filters(filters.mel[below] * (1 - part) + filters.mel[below + 1] * part, filters.dct)
 
 
 def mask_bands(rng: Generator, features: np.ndarray, filters: Filters) -> None:

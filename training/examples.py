@@ -9,10 +9,11 @@ import numpy as np
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from liveclf.lexicon.phones import CONSONANTS
 from liveclf.model import TOKENS
-from liveclf.stages.cnn import with_language
+from liveclf.stages.cnn import DUTCH, ENGLISH, OTHER_LANGUAGE, with_language
 from liveclf.stages.mfcc import Filters, RelativeLevel, cepstra
 from liveclf.units import FRAMES_PER_STEP, HOP, RATE, WINDOW
 from training import augment, held_out
@@ -27,7 +28,7 @@ SHARES = {
     "model_labelled": (9, 6),
     "other_languages": (15, 10),
     "german": (2, 1.5),
-    "dutch": (10, 7),
+    "dutch": (12, 7),
     "arctic": (2, 3),
     "an4": (1.5, 3),
     "learners": (6, 5),
@@ -54,7 +55,9 @@ class Clip:
     audio: np.ndarray
     words: list[Word]
     child: bool
-    english: bool
+    language: int
+    studio: bool
+    """From a corpus of one or two careful readers, who need more disguise."""
 
 
 @dataclass
@@ -80,15 +83,16 @@ def _clip(entry: dict, pcm: np.ndarray, corpus: str) -> Clip:
         )
         for i, w in enumerate(entry["words"])
     ]
-    english = (
-        corpus not in ("other_languages", "german", "dutch") and entry["speaker"] != "synthetic-nl"
-    )
+    language = OTHER_LANGUAGE if corpus in ("other_languages", "german") else ENGLISH
+    if corpus == "dutch" or entry["speaker"] == "synthetic-nl":
+        language = DUTCH
     # Sliced so that frame i is samples i * HOP onward.
     return Clip(
         pcm[entry["at"] :][: entry["length"]][(WINDOW - HOP) // 2 :],
         words,
         corpus == "learners",
-        english,
+        language,
+        corpus in ("dutch", "german"),
     )
 
 
@@ -105,8 +109,28 @@ def _may_stand_alone(word: Word) -> bool:
     return word.trusted and not held_out.is_held_out(tuple(TOKENS[p] for p in word.phones))
 
 
+def _evened_by_vowel(words: list[Word], weights: np.ndarray) -> np.ndarray:
+    """In a user's list one vowel is as likely as another, however rare it is in books."""
+    longest = [
+        word.phones[np.argmax(np.diff(word.edges) * np.greater(word.phones, len(CONSONANTS)))]
+        for word in words
+    ]
+    shares = np.bincount(longest, weights) / weights.sum()
+    return weights / (shares[longest] + 0.02)
+
+
+def _told(rng: Generator, language: int) -> int:
+    """The network is sometimes misled, so that it still hears a learner's foreign sounds.
+
+    Seldom towards Dutch, or it would learn that a new voice is never really Dutch.
+    """
+    if language != ENGLISH and rng.random() < 0.12:
+        return ENGLISH if rng.random() < 0.7 else OTHER_LANGUAGE
+    return DUTCH if rng.random() < 0.006 else language
+
+
 class _Urn:
-    def __init__(self, items: list, weights: list[float]) -> None:
+    def __init__(self, items: list, weights: ArrayLike) -> None:
         self._items, self._totals = items, np.cumsum(weights)
 
     def draw(self, rng: Generator):
@@ -135,12 +159,8 @@ class Examples:
             places = [(clip, i) for clip, i in places if _may_stand_alone(clip.words[i])]
             words = [clip.words[i] for clip, i in places]
             counts = Counter(tuple(word.phones) for word in words)
-            alone.append(
-                _Urn(
-                    places,
-                    [self._like_a_lone_word(w) / counts[tuple(w.phones)] ** 0.4 for w in words],
-                )
-            )
+            weights = [self._like_a_lone_word(w) / counts[tuple(w.phones)] ** 0.4 for w in words]
+            alone.append(_Urn(places, _evened_by_vowel(words, np.array(weights))))
         self._anywhere = _Urn(anywhere, [SHARES[name][0] for name in names])
         self._alone = _Urn(alone, [SHARES[name][1] for name in names])
 
@@ -163,9 +183,8 @@ class Examples:
         if kind < 0.025:
             noise = self._surroundings.noise(rng, int(rng.uniform(0.5, 3) * RATE))
             frames = sliding_window_view(noise, WINDOW)[::HOP]
-            return self._example(
-                rng, frames, np.zeros(len(frames), int), np.empty((0, 3), int), rng.random() < 0.6
-            )
+            silent = np.zeros(len(frames), int), np.empty((0, 3), int)
+            return self._example(rng, frames, *silent, DUTCH if rng.random() < 0.3 else ENGLISH)
         if kind < 0.5:
             clip, i = self._alone.draw(rng).draw(rng)
             word = clip.words[i]
@@ -180,9 +199,9 @@ class Examples:
             else:
                 runs = [self._run_around(clip.words, i, rng.integers(100, 400))]
             if sum(map(len, runs)) > 1:
-                return self._render(
-                    rng, clip, runs, log_uniform(rng, 0.85, 1.2 if rng.random() < 0.7 else 1.6)
-                )
+                # The corpora are read aloud. Talk is quicker, and talk to a baby slower.
+                slower = log_uniform(rng, 0.7, 1.1 if rng.random() < 0.7 else 1.6)
+                return self._render(rng, clip, runs, slower * (0.87 if clip.studio else 1))
 
     @staticmethod
     def _run_around(words: list[Word], i: int, frames: int) -> list[Word]:
@@ -244,7 +263,9 @@ class Examples:
             )
             audio *= 10 ** (fade.astype(np.float32) / 20)
         if rng.random() < 0.12:
-            audio = augment.sing_song(rng, audio)
+            audio = augment.repitch(rng, audio, log_uniform(rng, 190, 400))
+        elif clip.studio and rng.random() < 0.4:
+            audio = augment.repitch(rng, audio, log_uniform(rng, 90, 240))
         # Playing faster raises pitch and formants together, as a shorter vocal tract does.
         smaller = (
             rng.uniform(1.1, 1.32)
@@ -257,11 +278,8 @@ class Examples:
         audio = soxr.resample(audio, 100, round(100 / smaller), "LQ")
         audio = self._in_surroundings(rng, audio)
 
-        # Tempo changes by moving the frames, and as in real speech, vowels stretch the most.
-        is_vowel = labels > len(CONSONANTS)
-        stretch = np.where(is_vowel, slower**1.4, np.where(labels > 0, slower**0.6, 1))
-        stretch *= np.exp(rng.normal(0, 0.12, len(TOKENS)))[labels] ** (labels > 0)
-        new_edges = np.concatenate([[0], stretch.cumsum()])
+        # Tempo changes by moving the frames.
+        new_edges = np.concatenate([[0], augment.frame_lengths(rng, labels, slower).cumsum()])
         source = np.interp(
             np.arange(int(new_edges[-1])) + 0.5, new_edges, np.arange(len(new_edges))
         )
@@ -275,7 +293,7 @@ class Examples:
                 (len(TOKENS) - 1, edges[-1] - 3, edges[-1] - 3),
             ]
         return self._example(
-            rng, frames, labels[source.astype(int)], np.array(tokens), clip.english
+            rng, frames, labels[source.astype(int)], np.array(tokens), clip.language
         )
 
     def _in_surroundings(self, rng: Generator, audio: np.ndarray) -> np.ndarray:
@@ -297,12 +315,12 @@ class Examples:
         frames: np.ndarray,
         labels: np.ndarray,
         tokens: np.ndarray,
-        english: bool,
+        language: int,
     ) -> Example:
         count = len(frames) - len(frames) % FRAMES_PER_STEP
-        mfccs = cepstra(frames[:count], augment.microphone(rng, self._filters))
+        filters = augment.other_mouth(rng, self._filters) if rng.random() < 0.5 else self._filters
+        mfccs = cepstra(frames[:count], augment.microphone(rng, filters))
         features = RelativeLevel(self._filters).feed(mfccs)
         augment.mask_bands(rng, features, self._filters)
-        # Sometimes the flag misleads, so that a learner's foreign sounds are still heard.
-        features = with_language(features, rng.random() < (0.03 if english else 0.85))
+        features = with_language(features, _told(rng, language))
         return Example(features, labels[: count - LOOK_AHEAD * FRAMES_PER_STEP], tokens)

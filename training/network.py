@@ -52,8 +52,9 @@ class Network(nn.Module):
         )
         self.project = nn.Linear(48 * BANDS // 4, WIDTH)
         self.blocks = nn.ModuleList(Block(i < LOOK_AHEAD) for i in range(BLOCKS))
-        # Told nothing, the network takes a new Dutch voice for English, which most voices were.
+        # Told nothing, the network guesses the language by the voice; it knows two Dutch ones.
         self.not_english = nn.Parameter(torch.zeros(BLOCKS, WIDTH))
+        self.dutch = nn.Parameter(torch.zeros(BLOCKS, WIDTH))
         self.norm = nn.BatchNorm1d(WIDTH)
         self.tokens = nn.Linear(WIDTH, len(TOKENS))
         self.frames = nn.Linear(WIDTH, FRAMES_PER_STEP * (len(TOKENS) - 1))
@@ -82,9 +83,13 @@ class Network(nn.Module):
         image = torch.stack([spectrum, rise], -1)[None].permute(0, 3, 1, 2)
         x = self.project(self.stem(image).permute(0, 2, 3, 1)[0].flatten(1))
         histories, inner = [], []
-        not_english = features[STEM_FRAMES - 1 :: FRAMES_PER_STEP, -1:]
+        language = features[STEM_FRAMES - 1 :: FRAMES_PER_STEP, -1:]
         for i, block in enumerate(self.blocks):
-            x = x + (not_english * self.not_english[i]).to(x.dtype)
+            if self.training:
+                bias = language.abs() * self.not_english[i] + language.relu() * self.dutch[i]
+            else:  # the same for English and Dutch, in fewer operations
+                bias = language * (self.not_english[i] + self.dutch[i])
+            x = x + bias.to(x.dtype)
             x = torch.cat([past_blocks[i].to(x.dtype), x if live is None else x * live.to(x.dtype)])
             histories.append(x[1 - KERNEL :])
             x = block(x)

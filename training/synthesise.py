@@ -1,7 +1,8 @@
-"""Make synthetic single words and short word lists: real, made-up and with one sound changed.
+"""Make synthetic words (real, made-up and with one sound changed), and Dutch phrases.
 
 Read sentences teach a model to expect words. These teach it to hear whatever was said, slowly and
-in a high, swinging voice too. Appends to `clips.tsv`, and continues where it stopped.
+in a high, swinging voice too. The phrases give Dutch more voices than its two real ones.
+Appends to `clips.tsv`, and continues where it stopped.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import soundfile as sf
 
 from liveclf.lexicon import phones, spelling
 from liveclf.lexicon.phones import STRESS, VOWELS
+from training.corpora import tokens
 from training.held_out import is_held_out
 from training.kokoro import Kokoro
 
@@ -55,6 +57,12 @@ def vocabulary(corpora: Path) -> dict[str, list[list[str]]]:
     }
 
 
+def dutch_phrase(rng: random.Random, sentences: list[str]) -> list[list[str]]:
+    words = tokens(rng.choice(sentences))
+    words = words[rng.randrange(max(1, len(words) - 9)) :][:10]
+    return [list(ways[-1]) for w in words if (ways := spelling.pronounce([w], "nl")[w])]
+
+
 def invent(rng: random.Random, real: list[list[str]], lang: str) -> list[str]:
     word, kind = list(rng.choice(real)), rng.random()
     if kind < 0.35:
@@ -72,7 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--voices", type=Path, required=True, help="kokoro-js's voices folder")
-    parser.add_argument("--clips", type=int, default=1200)
+    parser.add_argument("--clips", type=int, default=2000)
     parser.add_argument("--minutes", type=float, default=float("inf"), help="stop after this long")
     args = parser.parse_args()
     folder = args.corpora / "synthetic"
@@ -82,25 +90,33 @@ def main() -> None:
         "en": [v for v in kokoro.voices if v[0] == "a" and v != "af_nicole"],  # she whispers
         "nl": [v for v in kokoro.voices if v[0] in "efhip"],  # their languages have Dutch's sounds
     }
+    sentences = re.findall(
+        r"\|(\D+)\n", (args.corpora / "nathalie/verified/metadata.csv").read_text(encoding="utf-8")
+    )
     deadline = time.monotonic() + 60 * args.minutes
     for n in itertools.takewhile(lambda _: time.monotonic() < deadline, range(args.clips)):
         if (path := folder / f"{n}.flac").exists():
             continue
         rng = random.Random(n)
-        lang = "nl" if rng.random() < 0.2 else "en"
-        words = [invent(rng, real[lang], lang) for _ in range(rng.choice([1, 5, 8]))]
+        if is_phrase := rng.random() < 0.4:
+            lang, words = "nl", dutch_phrase(rng, sentences)
+            text = [*(item for word in words for item in (" ", *word)), rng.choice("..?")][1:]
+        else:
+            lang = "nl" if rng.random() < 0.2 else "en"
+            words = [invent(rng, real[lang], lang) for _ in range(rng.choice([1, 5, 8]))]
+            text = [item for word in words for item in (*word, rng.choice("...!?"), " ")][:-1]
         said = [phones.sounds(phones.aspirated(w) if lang == "en" else w) for w in words]
         if any(map(is_held_out, said)):
             continue
         first, second = rng.choice(natives[lang]), rng.choice(list(kokoro.voices))
-        share = rng.uniform(0, 0.45) if second != first else 0
-        high = rng.random() < 0.35
+        share = rng.uniform(0, 0.9 if is_phrase else 0.45) if second != first else 0
+        high = rng.random() < 0.35 and not is_phrase
         audio = kokoro.say(
-            [item for word in words for item in (*word, rng.choice("...!?"), " ")][:-1],
+            text,
             {second: share, first: 1 - share},
             lang,
             speed=rng.uniform(0.92, 1.1),
-            vowel_speed=rng.uniform(0.7, 1.0),
+            vowel_speed=1 if is_phrase else rng.uniform(0.7, 1.0),
             pitch=rng.uniform(1.2, 1.7) if high else rng.uniform(0.85, 1.15),
             swing=rng.uniform(0.9, 1.4) if high else rng.uniform(0.6, 1.1),
         )
