@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from liveclf.lexicon.wordlist import load_words
 from liveclf.model import TOKENS
-from liveclf.stages.align import align
-from liveclf.stages.goodness import Goodness
+from liveclf.stages.align import Alignment, align
+from liveclf.stages.goodness import Goodness, Odds
 from liveclf.stages.patterns import SLIP_COST, Patterns
 from liveclf.stages.prompt import place_words
+from liveclf.stages.pronunciation import Assessor, Attempt
 from liveclf.stages.search import Search
 
 
@@ -95,3 +96,16 @@ def test_odds_equal_a_sum_over_every_path():
     assert odds.added[3, n] / odds.added[0, n] == pytest.approx(
         relative[f, s, m, n] / relative[n, f, s, m], rel=1e-3
     )
+
+
+def test_one_stray_sound_is_not_both_a_replacement_and_an_addition(model):
+    words = load_words("ball")
+    changed, added = np.zeros((3, len(TOKENS) - 1)), np.zeros((4, len(TOKENS) - 1))
+    changed[0, TOKENS.index("k")], added[0, TOKENS.index("k")] = 5000, 9000
+    alignment = Alignment(np.array([0, 8, 24, 34]), np.array([-5.0, 0, 0]), 0)
+    attempt = Attempt(
+        words.targets[0], ("b", "ɔ", "l"), Odds(changed, added), alignment, alignment.fit, 1, None
+    )
+    (judged,) = Assessor(model, words).assess([attempt])
+    assert (judged.error, judged.heard) == ("added", ["b", "ɔ", "l"])
+    assert [sound.phone for sound in judged.added] == ["k"]

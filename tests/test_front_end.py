@@ -127,6 +127,13 @@ def test_f20_pitch_follows_a_glide_from_80_to_900_hz():
     assert len(found) == 148
 
 
+def test_creak_has_no_pitch_rather_than_its_first_formant():
+    pulses, t = np.zeros(2 * RATE), np.arange(RATE // 20) / RATE
+    pulses[np.random.default_rng(0).integers(100, 500, 50).cumsum()] = 1
+    creak = np.convolve(pulses, np.sin(2 * np.pi * 700 * t) * np.exp(-np.pi * 60 * t))
+    assert not (pitch(creak) > 400).any()
+
+
 @pytest.mark.parametrize(
     ("phone", "f1", "f2"), [("i", 350, 2400), ("ɑ", 800, 1300), ("ɔ", 600, 900)]
 )

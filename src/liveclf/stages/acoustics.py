@@ -58,9 +58,8 @@ def measure_word(
     if not vowels:
         return None, intensity, None
     margin = MARGIN // HOP
-    f0 = _median(
-        pitch(track.samples(max(0, edges[vowels[0]] - margin), edges[vowels[-1] + 1] + margin))
-    )
+    hertz = pitch(track.samples(max(0, edges[vowels[0]] - margin), edges[vowels[-1] + 1] + margin))
+    f0 = _median(hertz) if np.count_nonzero(hertz > 0) > 1 else None  # one alone is often wrong
     if stressed is None:
         stressed = max(vowels, key=lambda i: (phones[i] != "ə", edges[i + 1] - edges[i]))
     start, end = edges[stressed : stressed + 2]

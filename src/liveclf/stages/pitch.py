@@ -11,6 +11,8 @@ MARGIN = 2 * HOP
 _FLOOR_HZ, _CEILING_HZ = 75.0, 1000.0  # parents reach 800 Hz
 _ANALYSIS_RATE = 4000  # the lowest harmonics carry the pitch, and fewer samples are quicker
 _FADED_HZ = 1400  # where the Gaussian low-pass has fallen to 3%
+# In creak, the first formant's ringing passes for a high pitch, but is less regular than one.
+_RINGING_HZ, _RINGING_STRENGTH = 400, 0.88
 
 
 def pitch(samples: Floats) -> Floats:
@@ -32,8 +34,9 @@ def pitch(samples: Floats) -> Floats:
         voicing_threshold=0.5,
         octave_cost=0.055,
     )
-    hertz = found.selected_array["frequency"]
-    return np.where(hertz > 0, hertz, np.nan)
+    best = found.selected_array
+    is_ringing = (best["frequency"] > _RINGING_HZ) & (best["strength"] < _RINGING_STRENGTH)
+    return np.where((best["frequency"] > 0) & ~is_ringing, best["frequency"], np.nan)
 
 
 def without_jumps(hertz: Floats) -> Floats:

@@ -138,7 +138,7 @@ class Assessor:
                 "wrong" if error_p >= OWN_WRONG else "right" if error_p < _OWN_RIGHT else "unsure"
             )
             own_name = None if probe.classes[1] == "wrong" else probe.classes[1]
-        heard, added, error = list(phones), {}, None
+        heard, added, error, is_added = list(phones), {}, None, False
         if verdict != "right":
             for i in np.flatnonzero(
                 (odds.changed.sum(axis=1) > _LIKELY) & (phone_p > thresholds["right"])
@@ -153,6 +153,14 @@ class Assessor:
                 added[at] = token
             else:
                 heard[at] = token
+        # One sound is not both in a phone's place and next to it. The named error decides which.
+        for i, phone in enumerate(phones):
+            for at in (i, i + 1):
+                if heard[i] != phone and added.get(at) == heard[i]:
+                    if is_added:
+                        heard[i] = phone
+                    else:
+                        del added[at]
         extras = tuple(Added(token, at) for at, token in sorted(added.items()))
         return Assessment(
             round(error_p, 3), verdict, error, phone_p.round(3).tolist(), heard, extras
