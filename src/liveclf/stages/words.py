@@ -124,7 +124,7 @@ class WordJudge:
 
     def _spotted(self, track: Track, hit: Hit, heard_until: int) -> Found:
         found = self.rated(track, self.locate(track, hit, heard_until))
-        if found.said_p >= self.needed / 5 and self._longer.end_in(track, hit):
+        if found.said_p >= self.needed and self._longer.end_in(track, hit):
             return replace(found, said_p=found.said_p * _TWO_WORDS_AFTER_ALL)
         return found
 
