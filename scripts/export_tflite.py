@@ -39,7 +39,7 @@ def load_network(checkpoint: Path) -> tuple[Network, int]:
     }
     network = Network()
     network.load_state_dict(weights)
-    return network.eval(), saved["updates"]
+    return network.eval(), saved["earlier"] + saved["updates"]
 
 
 def convert(network: Network) -> bytes:

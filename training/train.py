@@ -13,11 +13,13 @@ from torch.utils.data import DataLoader, Dataset
 from liveclf.model import TOKENS
 from liveclf.stages.cnn import INPUTS
 from liveclf.units import FRAMES_PER_STEP, RATE, STEP
+from training import card
 from training.examples import Examples
+from training.from_export import load_export
 from training.network import KERNEL, LOOK_AHEAD, WIDTH, Network
 
 BATCH_STEPS = 4096
-LEARNING_RATE, WARM_UP, COOL_DOWN = 3e-3, 200, 0.6
+LEARNING_RATE, WARM_UP, COOL_DOWN = 3e-3, 200, 0.9
 EARLY, LATE = 1, 1
 """Steps by which a token may miss its sound. Left free, CTC answers late, which costs latency."""
 
@@ -121,23 +123,30 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--updates", type=int, default=39000)
+    parser.add_argument("--updates", type=int, default=40000)
+    parser.add_argument("--start", type=Path, help="a folder like models/, to go on from")
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
     torch.manual_seed(0)
     learner = Learner()
-    optimisers, done = optimisers_for(learner), 0
+    batches = Batches(Examples(args.corpora, args.work))
+    optimisers, done, earlier = optimisers_for(learner), 0, 0
     if (checkpoint := args.work / "checkpoint.pt").exists():
         saved = torch.load(checkpoint, weights_only=True)
         for part, state in zip([learner, *optimisers], saved["states"], strict=True):
             part.load_state_dict(state)
-        done = saved["updates"]
-    batches = Batches(Examples(args.corpora, args.work))
+        done, earlier = saved["updates"], saved["earlier"]
+    elif args.start:
+        sample = [batches[n] for n in range(4)]
+        features, live = (np.concatenate([b[k] for b in sample]) for k in ("features", "live"))
+        tflite = (args.start / "phones.tflite").read_bytes()
+        load_export(learner.network, tflite, torch.from_numpy(features), torch.from_numpy(live))
+        earlier = card.read(args.start)["updates"]
     loader = iter(
         DataLoader(
             batches,
             None,
-            sampler=range(done, args.updates),
+            sampler=range(earlier + done, earlier + args.updates),
             num_workers=1,
             prefetch_factor=8,
             timeout=300,
@@ -159,7 +168,8 @@ def main() -> None:
         losses.append((ctc_loss.item(), frame_loss.item()))
         if n % 100 == 0 or n == args.updates:
             states = [part.state_dict() for part in (learner, *optimisers)]
-            torch.save({"states": states, "updates": n}, checkpoint.with_suffix(".part"))
+            saved = {"states": states, "updates": n, "earlier": earlier}
+            torch.save(saved, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
             ctc, frame = np.mean(losses, 0)
             pace = len(losses) * BATCH_STEPS * STEP / RATE / (time.monotonic() - began)
