@@ -1,8 +1,6 @@
-"""Time live use through a virtual microphone: start, delay, memory and processor load."""
+"""Time live use: start, processor load, memory and delay, and hours in the dashboard."""
 
-import argparse
 import contextlib
-import csv
 import json
 import os
 import signal
@@ -11,12 +9,12 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import psutil
-import soundfile
-from common import LIVECLF, WORDS, speech_from
+from common import LISTS, LIVECLF, Inputs
 
 from liveclf.audio.files import AudioFile
 from liveclf.units import RATE
@@ -26,16 +24,13 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from helpers import VirtualMicrophone, wait_until
 
 
-def dashboard(microphone: VirtualMicrophone, speech: Path, work: Path) -> None:
-    soundfile.write(work / "speech.wav", speech_from(speech, 30), RATE)
+@contextlib.contextmanager
+def _in_a_terminal(arguments: list, env: dict) -> Iterator[psutil.Popen]:
     ours, theirs = os.openpty()
-    env = microphone.env | {"TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"}
-    command, audio = (
-        [*LIVECLF, "listen", "--words", WORDS, "--out", work / "rec"],
-        work / "rec/audio.wav",
+    env = env | {"TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"}
+    process = psutil.Popen(
+        [*LIVECLF, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=env
     )
-    began = time.perf_counter()
-    process = psutil.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env)
 
     def drain() -> None:
         with contextlib.suppress(OSError):
@@ -43,35 +38,95 @@ def dashboard(microphone: VirtualMicrophone, speech: Path, work: Path) -> None:
                 pass
 
     threading.Thread(target=drain, daemon=True).start()
-    wait_until(lambda: audio.exists() and audio.stat().st_size > 44)
-    print(f"start to listening: {time.perf_counter() - began:.2f} s")
-    time.sleep(2)
-    process.cpu_percent()
-    microphone.play(work / "speech.wav")
-    print(
-        f"dashboard in unbroken speech: {process.cpu_percent():.0f}% of a core, "
-        f"{process.memory_info().rss / 2**20:.0f} MB"
+    try:
+        yield process
+    finally:
+        process.send_signal(signal.SIGINT)
+        process.wait()
+        os.close(theirs)
+
+
+def _listen(inputs: Inputs, microphone: VirtualMicrophone, size: int, options: list) -> None:
+    audio = (out := Path(tempfile.mkdtemp(dir=inputs.work))) / "audio.wav"
+    speech, began = inputs.recording(15), time.perf_counter()
+    arguments = ["listen", "--words", LISTS[size], "--out", out, *options]
+    with _in_a_terminal(arguments, microphone.env) as process:
+        wait_until(lambda: audio.exists() and audio.stat().st_size > 44)
+        start = time.perf_counter() - began
+        time.sleep(2)
+        process.cpu_percent()
+        microphone.play(speech)
+        print(
+            f"{'--json' if options else 'dashboard'}, {size} words: starts in {start:.2f} s, "
+            f"{process.cpu_percent():.0f}% of a core, {process.memory_info().rss / 2**20:.0f} MB"
+        )
+
+
+def listen(inputs: Inputs) -> None:
+    with tempfile.TemporaryDirectory() as home:
+        microphone = VirtualMicrophone(Path(home))
+        try:
+            for options in ([], ["--json"]):
+                for size in LISTS:
+                    _listen(inputs, microphone, size, options)
+        finally:
+            microphone.unplug()
+
+
+def endurance(inputs: Inputs) -> None:
+    """Four hours through the dashboard at 128 times real time. Any lag would slow an hour down."""
+    arguments = ["replay", inputs.recording(14400), "--words", LISTS[12], "--out"]
+    shown, plain = inputs.work / "shown", inputs.work / "plain"
+    subprocess.run([*LIVECLF, *arguments, plain], capture_output=True, check=True)
+    expected, events = (plain / "events.jsonl").stat().st_size, shown / "events.jsonl"
+    with _in_a_terminal([*arguments, shown], dict(os.environ)) as process:
+        wait_until(events.exists)
+        for hour in range(1, 5):
+            began = time.perf_counter()
+            while events.stat().st_size < expected * hour / 4 - 1000:  # the speech repeats
+                process.status()  # raises if it has died
+                time.sleep(0.05)
+            print(
+                f"hour {hour}: {time.perf_counter() - began:.1f} s, "
+                f"{process.memory_info().rss / 2**20:.0f} MB"
+            )
+        time.sleep(3)
+    ours, theirs = (
+        [
+            (e["type"], e["start"], e.get("word"))
+            for e in map(json.loads, path.read_text().splitlines())
+        ]
+        for path in (events, plain / "events.jsonl")
     )
-    process.send_signal(signal.SIGINT)
-    process.wait()
+    print(f"{len(ours)} events, {'the same as' if ours == theirs else 'NOT as'} without it")
 
 
-def delay(table: Path) -> None:
+def delay(inputs: Inputs) -> None:
     """From where a word's energy ends to its line of output, with audio piped in real time."""
-    with table.open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
-    words, chosen = ",".join(sorted({row["text"] for row in rows})), rows[-40:]
+    chosen = inputs.rows("commands")[-40:]
     audio, ends = np.random.default_rng(1).normal(0, 3e-4, int((1.5 * len(chosen) + 1) * RATE)), []
     for n, row in enumerate(chosen):
-        word, at = AudioFile(table.parent / row["file"]).whole(1.4), int((0.5 + 1.5 * n) * RATE)
+        word, at = AudioFile(row["file"]).whole(1.4), int((0.5 + 1.5 * n) * RATE)
         audio[at : at + len(word)] += 0.4 * word / abs(word).max()
         energy = np.convolve(word**2, np.ones(160), "same")
         ends.append((at + np.flatnonzero(energy > energy.max() * 10**-2.5)[-1]) / RATE)
-    process = subprocess.Popen(
-        [*LIVECLF, "replay", "-", "--words", words, "--json"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-    )
+    said = sorted({row["text"] for row in chosen})
+    for words in (said, [*said, *LISTS[500].split(",")][:500]):
+        delays = []
+        for now, event in _piped(audio, words):
+            n = int((event["start"] - 0.3) / 1.5)
+            if event["type"] == "word" and event["word"] == chosen[n]["text"]:
+                delays.append(1000 * (now - ends[n]))
+        print(
+            f"{len(words)} words listed, {len(delays)} found: median {np.median(delays):.0f} ms, "
+            f"90th percentile {np.percentile(delays, 90):.0f} ms"
+        )
+
+
+def _piped(audio: np.ndarray, words: list[str]) -> Iterator[tuple[float, dict]]:
+    """Each event, with the wall-clock seconds since the first sample."""
+    command = [*LIVECLF, "replay", "-", "--words", ",".join(words), "--json"]
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     began = time.perf_counter() + 2
 
     def feed() -> None:
@@ -82,33 +137,5 @@ def delay(table: Path) -> None:
         process.stdin.close()
 
     threading.Thread(target=feed).start()
-    delays = []
     for line in process.stdout:
-        now, event = time.perf_counter() - began, json.loads(line)
-        if (
-            event["type"] == "word"
-            and event["word"] == chosen[n := int((event["start"] - 0.3) / 1.5)]["text"]
-        ):
-            delays.append(1000 * (now - ends[n]))
-    print(
-        f"delay over {len(delays)} words: median {np.median(delays):.0f} ms, "
-        f"p90 {np.percentile(delays, 90):.0f} ms"
-    )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("speech", type=Path, help="a folder of English sentences")
-    parser.add_argument("words", type=Path, help="a table with file and text, of single words")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as work:
-        microphone = VirtualMicrophone(Path(work))
-        try:
-            dashboard(microphone, args.speech, Path(work))
-        finally:
-            microphone.unplug()
-    delay(args.words)
-
-
-if __name__ == "__main__":
-    main()
+        yield time.perf_counter() - began, json.loads(line)

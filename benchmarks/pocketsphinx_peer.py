@@ -1,4 +1,4 @@
-"""PocketSphinx doing the nearest job: spotting words, separated by commas, in a 16 kHz file."""
+"""PocketSphinx doing the nearest job: spotting words, separated by commas, in 16 kHz files."""
 
 import sys
 import tempfile
@@ -7,13 +7,14 @@ from pathlib import Path
 import soundfile
 from pocketsphinx import Decoder
 
-file, words = sys.argv[1:]
+path, words = Path(sys.argv[1]), sys.argv[2]
 with tempfile.TemporaryDirectory() as folder:
     keywords = Path(folder, "keywords")
     keywords.write_text("".join(f"{word} /1e-5/\n" for word in words.split(",")))
     decoder = Decoder(lm=None, kws=str(keywords), loglevel="FATAL")
-decoder.start_utt()
-decoder.process_raw(soundfile.read(file, dtype="int16")[0].tobytes(), full_utt=True)
-decoder.end_utt()
-for segment in decoder.seg() or ():
-    print(segment.word, segment.start_frame, segment.end_frame)
+for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+    decoder.start_utt()
+    decoder.process_raw(soundfile.read(file, dtype="int16")[0].tobytes(), full_utt=True)
+    decoder.end_utt()
+    for segment in decoder.seg() or ():
+        print(file, segment.word, segment.start_frame, segment.end_frame)
