@@ -19,6 +19,7 @@ from liveclf.cli.replay import DEMO
 from liveclf.learn import metrics
 from liveclf.learn.clips import load_clips
 from liveclf.learn.splits import folds
+from liveclf.learn.tasks import fit_probe
 from liveclf.model import Model
 
 SPEEDS = (0.9, 0.95, 1.0, 1.05, 1.1)
@@ -40,7 +41,7 @@ def test_own_words_in_any_script_are_found_and_others_turned_down():
     done = run("train", clips, "--task", "words", "--out", "own.model", "--json")
     result = json.loads(done.stdout)
     assert (result["before"], result["after"]["value"], result["speakers"]) == (None, 1, 5)
-    assert "only 5 clips" in done.stderr
+    assert "'чашка' has 5, 'луна' has 5" in done.stderr
     write_speech("said/a.wav", "moon", "banana", "cup", "wet")
     write_speech("said/b.wav", "cup")
     assert words_in(run_json("replay", "said", "--model", "own.model", "--jobs", 2)) == [
@@ -110,7 +111,18 @@ def test_tasks_add_up_in_one_file():
 
 def test_training_that_does_not_help_says_so():
     clips = table("text", [(clip("cup"), "cup"), (clip("moon"), "moon")])
-    assert "did not help" in run("train", clips, "--task", "words", "--out", "own.model").stderr
+    done = run("train", clips, "--task", "words", "--out", "own.model")
+    assert "did not help" in done.stderr
+    assert done.stdout.endswith("Wrote own.model.\n")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_probe_minimises_the_penalised_loss_with_any_scikit_learn():
+    """At the optimum, a weight is the strength times its residuals' sum."""
+    x = np.random.default_rng(0).normal(size=(60, 3))
+    x, is_b = (x - x.mean(axis=0)) / x.std(axis=0), x[:, 0] + x[:, 1] > 0
+    probe = fit_probe(x, ["b" if b else "a" for b in is_b], 0.05)
+    np.testing.assert_allclose(probe.weights[:-1, 1], 0.05 * (is_b - probe(x)[:, 1]) @ x, atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +162,9 @@ def test_evaluate_measures_whichever_labels_there_are():
         (group["name"], group["clips"]) for group in results["word"]["comparison"]["groups"]
     ] == [("<a>", 10), ("b", 10)]
     assert "&lt;a&gt;" in Path("e.html").read_text(encoding="utf-8")
-    assert "always guessing the commonest class: 0.500" in run("evaluate", clips).stdout
+    printed = run("evaluate", clips).stdout
+    assert printed.startswith("Pronunciation: 20 clips")
+    assert "always guessing the commonest class: 0.500" in printed
 
 
 def test_detections_are_compared_with_a_corrected_textgrid():
@@ -161,6 +175,28 @@ def test_detections_are_compared_with_a_corrected_textgrid():
     (result,) = run_json("evaluate", "rec")
     assert (result["words"], result["found"], result["boundary_error_ms"]) == (1, 1, 0)
     assert result["false_per_minute"] == pytest.approx(60 / 7, abs=0.01)
+
+
+def test_evaluate_takes_several_recordings_and_leaves_out_the_uncorrected():
+    for name in "abc":
+        write_speech(f"corpus/{name}.wav", "cup", "moon")
+    run("replay", "corpus", "--words", "cup,moon", "--out", "out")
+    run("report", "out/a.wav", "out/b.wav", "--checked", "--clips", "cut")
+    (result,) = run_json("evaluate", "out/a.wav", "out/b.wav")
+    assert (result["recordings"], result["left_out"], result["words"]) == (2, 0, 4)
+    assert "of 2 recording(s). Left out 1 " in run("evaluate", "out").stdout
+    assert "one table" in error_of("evaluate", "cut", "cut/clips.csv", status=2)
+    assert [clip.text for clip in load_clips(Path("cut"))] == ["cup", "moon"] * 2
+    assert run_json("evaluate", "cut")[0]["scores"]["clips"] == 4
+
+
+def test_a_misspelt_column_of_a_clips_table_is_named():
+    Path("a.wav").touch()
+    Path("a.csv").write_text("file,text,speakers\na.wav,cup,s1")
+    with pytest.raises(LiveclfError, match=r"'speakers' would be ignored. Name it 'speaker'"):
+        load_clips(Path("a.csv"))
+    Path("a.csv").write_text("file,text,speaker_age,test\na.wav,cup,4,pre")
+    assert load_clips(Path("a.csv"))[0].cells["speaker_age"] == "4"
 
 
 @pytest.mark.parametrize("damage", ["text", "cut", "card", "newer"])

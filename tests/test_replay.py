@@ -174,6 +174,19 @@ def test_a_bad_packet_costs_neither_the_rest_nor_its_times():
     assert decoded("a.m4a") == (seconds, pytest.approx(last_loud, abs=0.002), ["damaged"])
 
 
+def test_tags_that_are_not_utf_8_do_not_matter():
+    with av.open("a.mka", "w", "matroska") as out:
+        sound = out.add_stream("flac", rate=RATE, layout="mono")
+        out.metadata["title"] = sound.metadata["title"] = "cafe au lait"
+        frame = av.AudioFrame.from_ndarray(SPEECH[None], "fltp", "mono")
+        frame.rate, frame.pts = RATE, 0
+        out.mux([*sound.encode(frame), *sound.encode()])
+    whole = Path("a.mka").read_bytes()
+    assert whole.count(b"cafe au") == 2
+    Path("a.mka").write_bytes(whole.replace(b"cafe au", b"caf\xe9 au"))
+    assert decoded("a.mka") == (5, LAST_LOUD, [])
+
+
 UNKNOWN_CODEC = struct.pack(
     "<4sI8sIHHIIHH4sI", b"RIFF", 436, b"WAVEfmt ", 16, 0x7777, 1, RATE, RATE, 1, 8, b"data", 400
 ) + bytes(400)
@@ -265,6 +278,30 @@ def test_workers_that_are_spawned_as_on_windows_and_macos_give_the_same(corpus):
     )
     subprocess.run([sys.executable, "-c", code, *corpus, "--jobs", "2"], check=True, timeout=120)
     assert [word for _, word in combined_words()] == ["ball", "cup", "ball"]
+
+
+def test_a_bug_that_one_file_meets_is_that_files_failure(corpus):
+    code = (
+        "import liveclf.cli.app as app, liveclf.corpus.replayer as r; real = r.AudioFile;"
+        "r.AudioFile = lambda path, _: 1 / 0 if 'a' in path.parts else real(path); app.main()"
+    )
+    done = subprocess.run([sys.executable, "-c", code, *corpus], capture_output=True, timeout=120)
+    assert done.returncode == 1
+    assert list(statuses().values()) == ["failed", "done", "done"]
+    message = read_table("out/status.tsv")[0]["message"]
+    assert message.startswith(f"{Path('corpus/a/01.wav')}: Unexpected ZeroDivisionError")
+
+
+def test_other_inputs_never_replace_a_corpus_but_it_may_grow(corpus):
+    run(*corpus)
+    shutil.copytree("corpus", "twin")
+    before = {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
+    for inputs in (["corpus/a"], ["twin"], ["corpus/a", "corpus/b/01.wav"], ["corpus", "twin"]):
+        line = error_of("replay", *inputs, "--words", "moon", "--out", "out", status=1)
+        assert "from other inputs" in line
+    assert {p: p.read_bytes() for p in Path("out").rglob("*") if p.is_file()} == before
+    write_speech("corpus/c/01.wav", "cup")
+    assert "3 reused, 1 done" in run(*corpus).stderr
 
 
 def test_a_corpus_resumes_and_redoes_what_changed(corpus):

@@ -13,6 +13,7 @@ from helpers import error_of, read_table, run, run_json, write_speech
 from parselmouth.praat import call
 
 from liveclf.audio.files import AudioFile
+from liveclf.report.html import page_path
 from liveclf.report.sound import cut
 
 
@@ -140,3 +141,33 @@ def test_blocks_exclusions_and_registers_can_be_corrected_too(folder):
     assert words == [("checked", "infant"), ("checked", "infant"), ("excluded", "infant")]
     first = next(row for row in rows if row["trial_type"] == "utterance")
     assert (first["register"], first["register_p"]) == ("infant", "n/a")
+
+
+def test_checked_is_remembered_only_on_success_and_can_be_taken_back(folder):
+    def files():
+        return {path: path.read_bytes() for path in folder.iterdir() if path.suffix != ".html"}
+
+    before = files()
+    Path("broken").mkdir()
+    Path("broken/recording.json").write_text("{")
+    for failing in (("--clips", folder), ("--out", "nowhere/page.html"), ("broken",)):
+        run("report", folder, "--checked", *failing, status=1)
+        assert files() == before
+    run("report", folder, "--checked")
+    assert "1 recording(s) are marked as checked; --unchecked" in run("report", folder).stderr
+    assert run_json("report", folder, "--unchecked")[0]["corrected"] == 0
+    assert files() == before
+
+
+@pytest.mark.parametrize(
+    ("out", "page"),
+    [
+        ("reports/", "reports/report.html"),
+        ("reports", "reports/report.html"),
+        ("v1.2/", "v1.2/report.html"),
+        ("visit.html", "visit.html"),
+    ],
+)
+def test_out_may_be_a_folder(out, page):
+    assert page_path(out, "report.html") == Path(page)
+    assert Path(page).parent.is_dir()

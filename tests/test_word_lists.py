@@ -78,6 +78,7 @@ def test_f13_spelling_is_normalised_for_lookup_and_kept_for_output():
         '"word" "pronunciation"\n"1" "ball" NA\n"2" "wet" "w eh1 t"\n',
         "word,pronunciation\nball\xa0,B\xa0AO L\nwet,",
         '"word"\n"1" "ball"\n"2" "wet"\n',
+        "word,notes,phone,part\nball,b ɔ l,b,a toy\nwet,,w,\n",
         "word,,\rball,,\rwet,,\r",
     ],
 )
@@ -97,6 +98,14 @@ def test_f14_lists_as_people_save_them(content):
         ("word,error\nwet,w-as-b", "unknown error 'w-as-b'"),
         ("word,pronunciation\nball,B QQ L", "'QQ' is not an ARPAbet phone"),
         ("word,pronunciation\nball,bɔl", "spaces between phones"),
+        ("word,pronounciation\nball,B AO L", "'pronounciation' would be ignored. Name it 'pron"),
+        ("word,IPA\nball,bɔl", "'ipa' would be ignored. Name it 'pronunciation'"),
+        ("word,klanken\nball,b ɔ l", "'klanken' would be ignored. Name it 'pronunciation'"),
+        ("word,errors\nwet,w-as-v", "'errors' would be ignored. Name it 'error'"),
+        ("Words\nball\ncup", "line 1: 'Words' may be a header"),
+        ('"x"\n"ball"\n"cup"', "line 1: 'x' may be a header"),
+        ("word\nball\nword", "line 3: 'word' may be a second header"),
+        (b"PK\x03\x04\x14\0\xe9", 'is a workbook.*"CSV UTF-8"'),
         ("word\n\n", "empty"),
         ("a\n" * 2001, "limit is 2000"),
     ],
@@ -104,6 +113,21 @@ def test_f14_lists_as_people_save_them(content):
 def test_a_bad_list_names_the_cause(content, message):
     with pytest.raises(UsageError, match=message):
         from_file(content)
+
+
+def test_an_entry_that_looks_like_a_header_can_be_listed():
+    assert list(from_file("word\nwords\nball")) == ["words", "ball"]
+    assert list(from_file("word,notes\nword,\nball,")) == ["word", "ball"]
+
+
+def test_a_workbook_is_not_taken_for_audio():
+    Path("w.xlsx").write_bytes(b"PK\x03\x04\x14\0\xe9")
+    assert "is a workbook" in error_of("score", "w.xlsx", status=2)
+
+
+def test_a_text_that_cannot_be_said_gets_a_fix_that_score_takes():
+    line = error_of("score", "a.wav", "--text", "2 bears", status=2)
+    assert line.endswith("symbols). Respell the text, or give its pronunciation.")
 
 
 def test_a_missing_list_is_not_taken_for_a_word():

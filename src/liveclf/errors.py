@@ -7,17 +7,25 @@ from collections.abc import Iterator
 class LiveclfError(Exception):
     """An input, device or output folder that cannot be used."""
 
+    def __init__(self, message: str) -> None:
+        """One readable line, whatever it quotes from a file."""
+        line = " ".join(message.splitlines())
+        super().__init__(line if len(line) < 2000 else f"{line[:1500]} … {line[-400:]}")
+
 
 class UsageError(LiveclfError):
     """A word list or option that cannot be used, found before any audio is read."""
 
 
-def explain(error: LiveclfError | OSError, file: object = None) -> str:
+def explain(error: Exception, file: object = None) -> str:
     """One line for the user, led by the file that it is about."""
     if isinstance(error, OSError):
         cause = f"{error.strerror or error}. Check the path, its permissions and the free space."
         return f"{where}: {cause}" if (where := error.filename or file) else cause
-    return f"{file}: {error}" if file else str(error)
+    cause = str(error)
+    if not isinstance(error, LiveclfError):
+        cause = f"Unexpected {type(error).__name__}: {cause}. Please report this as a bug."
+    return f"{file}: {cause}" if file else cause
 
 
 @contextlib.contextmanager

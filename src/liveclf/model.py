@@ -15,14 +15,18 @@ from liveclf.errors import LiveclfError, UsageError
 from liveclf.lexicon.phones import BOUNDARY, PHONES, Pronunciation, sounds
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import Target, WordList, check_language, load_words
+from liveclf.outputs.stored import restore
 from liveclf.stages.cnn import Cnn
-from liveclf.stages.heads import Head
+from liveclf.stages.heads import Head, matrix
 from liveclf.stages.mfcc import BANDS, Filters
 from liveclf.stages.probe import PARTS, Probe
 from liveclf.units import FRAMES_PER_STEP, HOP, RATE, WINDOW
 
 FORMAT = 1
 MAX_BYTES = 200_000_000
+_HEADS = {"confidence", "phone_error", "word_error", "register"}
+_THRESHOLDS = {"right", "wrong_alone", "wrong_in_text", "register_margin"}
+_MAX_LOOK_AHEAD = 30  # steps
 _FILES = ("phones.tflite", "phones.json")
 TOKENS = ("", *PHONES, BOUNDARY)
 """CTC outputs, blank first. The frame output has the same order: silence first, and no boundary."""
@@ -62,18 +66,19 @@ class Model:
         mel = np.zeros((WINDOW // 2 + 1, BANDS))
         for band, (first, weights) in enumerate(card["mel"]):
             mel[first : first + len(weights), band] = weights
-        self.filters = Filters(mel, np.array(card["dct"], float).reshape(BANDS, BANDS))
-        self.heads = {
-            name: Head(head["inputs"], [np.array(layer) for layer in head["layers"]])
-            for name, head in card["heads"].items()
-        }
-        self.thresholds: dict[str, float] = card["thresholds"]
+        self.filters = Filters(matrix(mel), matrix(card["dct"]).reshape(BANDS, BANDS))
+        self.heads = {name: Head.from_card(head) for name, head in card["heads"].items()}
+        self.thresholds: dict[str, float] = restore(dict[str, float], card["thresholds"])
+        if missing := _THRESHOLDS - self.thresholds.keys():
+            raise ValueError(f"the threshold {min(missing)!r} is missing")
+        if not 0 <= self.look_ahead <= _MAX_LOOK_AHEAD or mel.min() < 0:
+            raise ValueError("its front end is out of range")
 
         # What `liveclf train` added.
         size = PARTS * self.cnn.inner_size
-        self.own_lang: str | None = card.get("own_lang")
+        self.own_lang = check_language(card.get("own_lang"))
         self.own_words = {
-            normalise(word): Target(word, _ways(entry["ways"]), heard=_ways(entry["heard"]))
+            normalise(word): Target(word, read_ways(entry["ways"]), heard=read_ways(entry["heard"]))
             for word, entry in card.get("own_words", {}).items()
         }
         self.word_probe = Probe.from_card(card["own_word_probe"], size) if self.own_words else None
@@ -99,10 +104,14 @@ class Model:
                     if any(archive.getinfo(name).file_size > MAX_BYTES for name in _FILES):
                         raise ValueError("it is too large")
                     tflite, card = map(archive.read, _FILES)
-            return cls(tflite, json.loads(card), path)
+            model = cls(tflite, json.loads(card), path)
+            # A new CNN's folder is loaded in order to fit its heads.
+            if not path.is_dir() and (missing := _HEADS - model.heads.keys()):
+                raise ValueError(f"the head {min(missing)!r} is missing")
+            return model
         except OSError as error:
             raise LiveclfError(
-                f"Cannot read {error.filename or path}: {error.strerror}. Check the path."
+                f"Cannot read {error.filename or path}: {error.strerror or error}. Check the path."
             ) from None
         except LiveclfError as error:
             raise LiveclfError(f"{path}: {error}") from None
@@ -138,7 +147,7 @@ class Model:
             file.write(content.getvalue())
 
 
-def _ways(written: list[str]) -> tuple[Pronunciation, ...]:
+def read_ways(written: list[str]) -> tuple[Pronunciation, ...]:
     ways = tuple(tuple(way.split()) for way in written)
     if not ways or not all(sounds(way) and set(sounds(way)) <= set(PHONES) for way in ways):
         raise ValueError("a word has unknown phones")

@@ -3,6 +3,7 @@
 Nothing here does I/O or reads a clock, and events never depend on how the samples were cut up.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,7 +19,7 @@ from liveclf.stages import utterances
 from liveclf.stages.patterns import Hit
 from liveclf.stages.prosody import ProsodyMeter
 from liveclf.stages.register import Baseline
-from liveclf.stages.resample import Resampler, as_floats
+from liveclf.stages.resample import Resampler, as_floats, number
 from liveclf.stages.search import Search
 from liveclf.stages.track import Track
 from liveclf.stages.utterances import MAX_UTTERANCE_STEPS
@@ -44,7 +45,7 @@ class Pipeline:
         words: WordList | str | Path | Sequence[str],
         *,
         lang: str | None = None,
-        rate: int = RATE,
+        rate: float = RATE,
         one_word: bool = False,
         sensitivity: float = 0.5,
         pause: float = 0.6,
@@ -52,19 +53,22 @@ class Pipeline:
     ) -> None:
         self.model = model if isinstance(model, Model) else Model.load(model)
         self.words = words if isinstance(words, WordList) else self.model.word_list(words, lang)
-        if not 0 < sensitivity < 1:
+        if not 0 < number(sensitivity, "sensitivity") < 1:
             raise UsageError(
                 f"A sensitivity of {sensitivity} is out of range. Give one between 0 and 1."
             )
+        if not 0 <= number(pause, "pause") < math.inf:
+            raise UsageError(f"A pause of {pause} s is out of range. Give one from 0 to 0.6.")
         self.one_word, self.sensitivity = one_word, sensitivity
         self._judge = WordJudge(self.model, self.words, needed=1 - sensitivity)
         self._pause_steps = round(pause * RATE / STEP)
+        self.rate = RATE
         self.reset(rate)
 
-    def reset(self, rate: int | None = None) -> None:
+    def reset(self, rate: float | None = None) -> None:
         """Forget the stream so far. The next one starts at time 0, at `rate` if that is given."""
-        self.rate: int = self.rate if rate is None else rate
-        self._resampler, self._gate = Resampler(self.rate), Gate()
+        self._resampler, self._gate = Resampler(self.rate if rate is None else rate), Gate()
+        self.rate = self._resampler.rate
         self._stretch: _Stretch | None = None
         self._clip: list[Floats] = []
         self._clip_length = 0

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from liveclf.errors import LiveclfError
+from liveclf.outputs.stored import DAMAGE, restore
 from liveclf.outputs.text import write_whole
 from liveclf.stages.register import STYLE, Baseline
 
@@ -34,8 +35,8 @@ def load_baseline(speaker: str) -> Baseline | None:
         stored = json.loads(path.read_text(encoding="utf-8"))
         if stored["format"] > FORMAT:
             raise LiveclfError(f"{path} is from a newer liveclf. Upgrade liveclf.")
-        return {name: float(stored["baseline"][name]) for name in STYLE}
-    except (ValueError, KeyError, TypeError):
+        return {name: restore(float, stored["baseline"][name]) for name in STYLE}
+    except DAMAGE:
         raise LiveclfError(
             f"The baseline of {speaker} is damaged. Delete {path} and record it again."
         ) from None

@@ -1,17 +1,23 @@
 """Read text tables as Excel, Notepad and R save them."""
 
 import csv
+import difflib
 import io
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from liveclf.errors import UsageError
 
-SUFFIXES = (".csv", ".tsv", ".txt")
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+"""What is meant as a table. A workbook is refused, with the way to save it."""
+CLIPS = "clips.csv"
 MAX_BYTES = 100_000_000
 _HEADER_WITHIN = 20  # rows; titles and notes may stand above the header
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_NAMES = {"pronunciation": ("ipa", "arpabet", "uitspraak")}
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,10 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError as error:
+        if error.object.startswith(_WORKBOOK_STARTS):
+            raise UsageError(
+                f'{path} is a workbook or document, not text. Save it as "CSV UTF-8".'
+            ) from None
         line = error.object.count(b"\n", 0, error.start) + 1
     else:
         if "\0" not in text:
@@ -70,7 +80,7 @@ def parse_table(text: str, key: str, source: Path) -> list[Row] | None:
             f"{source}, line {line}: {key!r} may be the header or an entry. "
             f"Put the header {key!r} on the first line."
         )
-    if twice := {name for name in named if named.count(name) > 1}:
+    if twice := [name for name, count in Counter(named).items() if count > 1]:
         raise UsageError(
             f"{source}, line {line}: two columns are named {min(twice)!r}. Rename one."
         )
@@ -91,9 +101,31 @@ def parse_table(text: str, key: str, source: Path) -> list[Row] | None:
         row = {
             name: cell for name, cell in pairs if name and cell and (cell != "NA" or name == key)
         }
-        if row and [cell.lower() for cell in cells] != names:
+        if [cell.lower() for cell in cells] == names:  # tables that were joined repeat it
+            if len(names) == 1:
+                raise UsageError(
+                    f"{source}, line {line}: {key!r} may be a second header or an entry. "
+                    "Delete it, or give the header a second column."
+                )
+        elif row:
             table.append(Row(line, row))
     return table
+
+
+def check_columns(rows: list[Row], wanted: Sequence[str], source: Path) -> None:
+    """An optional column under a slightly wrong name would be passed over without a word."""
+    present = {name for row in rows for name in row.cells}
+    for column in (column for column in wanted if column not in present):
+        for name in (column, *_OTHER_NAMES.get(column, ())):
+            if alike := difflib.get_close_matches(name, present - {*wanted}, cutoff=0.85):
+                raise misnamed(alike[0], column, source)
+
+
+def misnamed(name: str, column: str, source: Path) -> UsageError:
+    return UsageError(
+        f"{source}: the column {name!r} would be ignored. Name it {column!r}, "
+        "or 'notes' if it is not meant as that."
+    )
 
 
 def path_in(cell: str, table: Path) -> Path:
@@ -101,8 +133,8 @@ def path_in(cell: str, table: Path) -> Path:
     return table.parent / cell.replace("\\", "/")
 
 
-def read_clips(path: Path) -> list[tuple[Path, Row]]:
-    """Each row of a clips or prompts table, with its file."""
+def read_clips(path: Path, *wanted: str) -> list[tuple[Path, Row]]:
+    """Each row of a clips or prompts table, with its file. `wanted` are the optional columns."""
     rows = parse_table(read_text(path), "file", path)
     if not rows:
         raise UsageError(
@@ -113,4 +145,5 @@ def read_clips(path: Path) -> list[tuple[Path, Row]]:
             raise UsageError(
                 f"{path}, line {row.line}: the file is missing. Add it or delete the row."
             )
+    check_columns(rows, wanted, path)
     return [(path_in(row.cells["file"], path), row) for row in rows]

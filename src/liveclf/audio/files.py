@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from threading import Event as Flag
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 import soundfile
@@ -118,7 +118,14 @@ class AudioFile:
 
         # A playlist could otherwise send FFmpeg to the network.
         options = {"protocol_whitelist": "file", "ignore_length": str(int(self._outgrown))}
-        return av.open(f"file:{self.path}", options=options, metadata_errors="ignore")
+        # Before 19, PyAV fails on a tag that is not UTF-8 unless told; 19 has no such option.
+        tags: dict[str, Any] = (
+            {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+        )
+        container: av.container.InputContainer = av.open(
+            f"file:{self.path}", options=options, **tags
+        )
+        return container
 
     def _by_libsndfile(self) -> Iterator[Floats | Alert]:
         size = BLOCK * self.rate // RATE

@@ -144,14 +144,22 @@ def report(
         list[Path], Argument(metavar="DIR...", help="Made by listen or replay --out.")
     ],
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="[default: report.html, in DIR if there is one]")
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Or a folder for it. [default: report.html, in DIR if there is one]",
+        ),
     ] = None,
     clips: Annotated[
         Path | None, Option(metavar="DIR", help="Also cut the words into clips there.")
     ] = None,
     checked: Annotated[
-        bool, Option("--checked", help="A person has checked every word in the TextGrids.")
-    ] = False,
+        bool | None,
+        Option(
+            "--checked/--unchecked",
+            help="A person has checked every word in the TextGrids. Remembered until --unchecked.",
+        ),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Make a page of pictures and tables for finished recordings."""
@@ -244,10 +252,10 @@ def train(
 @app.command()
 def evaluate(
     clips: Annotated[
-        Path,
+        list[Path],
         Argument(
-            metavar="CLIPS",
-            help="A clips table, folders named after words, or corrected recordings.",
+            metavar="CLIPS...",
+            help="A clips table, folders named after words, or any number of corrected recordings.",
         ),
     ],
     words: Words = None,
@@ -256,7 +264,7 @@ def evaluate(
     by: Annotated[
         str | None, Option(metavar="COLUMN", help="Compare the groups in this column.")
     ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Also write an HTML page.")] = None,
+    out: Annotated[str | None, Option(metavar="FILE", help="Also write an HTML page.")] = None,
     json: Json = False,
 ) -> None:
     """Measure against labels."""

@@ -20,6 +20,7 @@ from liveclf.outputs.text import padded, printable, tell
 
 _LONGEST_LABEL = 3  # words; a longer text is a sentence to score, not a class
 _FEW_CLIPS = 10
+_TITLES = {"word": "Words", "register": "Register", "error": "Pronunciation"}
 
 
 def _with_their_words(clips: list[Clip], words: WordList, model: Model) -> WordList:
@@ -40,7 +41,7 @@ def _with_their_words(clips: list[Clip], words: WordList, model: Model) -> WordL
 
 def _lines(result: Result) -> Iterator[str]:
     s = result.scores
-    yield f"{result.task}: {s.clips} clips, accuracy {s.accuracy}"
+    yield f"{_TITLES[result.task]}: {s.clips} clips, accuracy {s.accuracy}"
     yield f"  always guessing the commonest class: {s.commonest:.3f}"
     if s.auc:
         yield f"  AUC {'of the confidence ' * (result.task == 'word')}{s.auc}"
@@ -59,15 +60,16 @@ def _lines(result: Result) -> Iterator[str]:
         yield from (f"  {padded(g.name, 18)} {g.clips:5}  {g.accuracy}" for g in comparison.groups)
 
 
-def _detection_lines(source: Path, as_json: bool) -> list[str]:
+def _detection_lines(sources: list[Path], as_json: bool) -> list[str]:
     from liveclf.learn.detections import compare_detections
     from liveclf.report.folder import find_folders
 
-    d = compare_detections(find_folders([source]))
+    d = compare_detections(find_folders(sources))
     if as_json:
         print(json.dumps({"task": "detections"} | as_dict(d)))
     return [
-        f"{d.words} listed words in {d.minutes} minutes of {d.recordings} recording(s).",
+        f"{d.words} listed words in {d.minutes} minutes of {d.recordings} recording(s)."
+        + f" Left out {d.left_out} that nobody has corrected or checked." * bool(d.left_out),
         f"Found: {'–' if d.found is None else f'{d.found:.1%}'}. "
         f"False per minute: {d.false_per_minute}.",
         f"Mean boundary error: {'–' if d.boundary_error_ms is None else d.boundary_error_ms} ms; "
@@ -76,24 +78,25 @@ def _detection_lines(source: Path, as_json: bool) -> list[str]:
 
 
 def run_evaluate(
-    source: Path,
+    sources: list[Path],
     words: str | None,
     lang: str | None,
     model_file: Path | None,
     by: str | None,
-    out: Path | None,
+    page: str | None,
     as_json: bool,
 ) -> None:
-    from liveclf.report.html import check_target, write_html
+    from liveclf.report.html import page_path, write_html
 
-    if out:
-        check_target(out)
+    out = page_path(page, "evaluation.html") if page else None
     results, lines = [], []
-    if source.is_dir() and any(source.rglob(NAME)):
-        lines = _detection_lines(source, as_json)
+    if any(source.is_dir() and any(source.rglob(NAME)) for source in sources):
+        lines = _detection_lines(sources, as_json)
+    elif len(sources) > 1:
+        raise UsageError("Only recordings can be given together. List all the clips in one table.")
     else:
         clips, (listed, model) = (
-            load_clips(source),
+            load_clips(sources[0]),
             load_setup(words, lang, None, model_file, needs_words=False),
         )
         results = evaluate(model, _with_their_words(clips, listed, model), clips, by and by.lower())
@@ -119,7 +122,7 @@ def run_evaluate(
         write_html(
             out,
             "evaluation.html",
-            source=source,
+            source=", ".join(map(str, sources)),
             results=list(zip(results, pictures, strict=True)),
             lines=lines,
         )
@@ -169,10 +172,10 @@ def run_train(
             "warning: Speakers could not be kept apart, "
             "so the figure after training is too high for new ones. Add a column 'speaker'."
         )
-    if (fewest := min(Counter(task.labels).values())) < _FEW_CLIPS:
+    if few := [f"{label!r} has {n}" for label, n in Counter(task.labels).items() if n < _FEW_CLIPS]:
         tell(
-            f"warning: A class has only {fewest} clips: too few to rely on. "
-            f"Aim for {_FEW_CLIPS} or more."
+            f"warning: Too few clips to rely on: {', '.join(few)}. "
+            f"Aim for {_FEW_CLIPS} or more of each."
         )
     helped = before and after.accuracy.value > before.accuracy.value
     if before and not helped:
@@ -190,4 +193,6 @@ def run_train(
         print(f"Accuracy on {after.clips} clips by {speakers or 'unnamed'} speakers")
         print(f"  before  {before.accuracy if before else 'none: these words cannot be spelt'}")
         print(f"  after   {after.accuracy}, cross-validated")
-        print(printable(f"Wrote {out}. Use it with --model {out}"))
+        print(
+            printable(f"Wrote {out}." + f" Use it with --model {out}" * bool(helped or not before))
+        )

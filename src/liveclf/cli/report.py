@@ -6,31 +6,45 @@ from pathlib import Path
 from liveclf.errors import LiveclfError, explain
 from liveclf.outputs.text import printable, tell
 from liveclf.report.clips import write_clips
-from liveclf.report.corrections import apply_corrections
+from liveclf.report.corrections import apply_corrections, write_corrected
 from liveclf.report.folder import find_folders, open_folder
-from liveclf.report.html import check_target
+from liveclf.report.html import page_path
 from liveclf.report.page import write_page
 
 
 def run_report(
-    paths: list[Path], out: Path | None, clips: Path | None, checked: bool, as_json: bool
+    paths: list[Path], page: str | None, clips: Path | None, checked: bool | None, as_json: bool
 ) -> int:
-    """Returns the exit status. A recording that cannot be read does not stop the others."""
+    """Returns the exit status. A recording that cannot be read does not stop the others.
+
+    `checked` is None to go by what each recording remembers.
+    """
     found, folders = find_folders(paths), []
-    out = out or (paths[0] if len(paths) == 1 else Path()) / "report.html"
-    check_target(out)
+    out = page_path(page or (paths[0] if len(paths) == 1 else Path()), "report.html")
     for path in found:
         try:
-            apply_corrections(folder := open_folder(path), checked)
+            folder = open_folder(path)
+            if checked is not None:
+                folder.manifest.checked = checked
+            apply_corrections(folder)
             folders.append(folder)
         except (LiveclfError, OSError) as error:
             tell(f"error: {explain(error)}")
     if not folders:
         return 1
+    if checked and len(folders) < len(found):
+        raise LiveclfError("Nothing was marked as checked. Repair those, or leave them out.")
     if clips:
         count, labelled = write_clips(folders, clips)
         tell(f"Wrote {count} clips to {clips}; {labelled} have a label from a person.")
     write_page(folders, out)
+    for folder in folders:
+        write_corrected(folder)
+    if checked is not None:  # last, so that a run that fails leaves no mark
+        for folder in folders:
+            folder.manifest.write(folder.path)
+    if count := sum(folder.manifest.checked for folder in folders):
+        tell(f"{count} recording(s) are marked as checked; --unchecked takes that back.")
     words = sum(said.counts for folder in folders for said in folder.annotation.words)
     corrected = sum(folder.corrected for folder in folders)
     if as_json:

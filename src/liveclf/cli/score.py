@@ -7,7 +7,7 @@ from pathlib import Path
 
 from liveclf import tables
 from liveclf.audio.files import AudioFile
-from liveclf.errors import LiveclfError, UsageError, explain
+from liveclf.errors import UsageError, explain
 from liveclf.events import Phone, Word
 from liveclf.lexicon.phones import sounds
 from liveclf.lexicon.wordlist import Target, load_text
@@ -33,7 +33,7 @@ def _prompts(path: Path, text: str | None, pronunciation: str | None) -> list[Pr
         if text is None:
             raise UsageError("Give what the recording should say with --text, or give a table.")
         return [Prompt(path, text, pronunciation, str(path))]
-    rows = tables.read_clips(path)
+    rows = tables.read_clips(path, "text", "pronunciation")
     if text is None and not any("text" in row.cells for _, row in rows):
         raise UsageError(f"{path} has no texts. Add a column named 'text'.")
     return [
@@ -82,7 +82,9 @@ def run_score(
     as_json: bool,
 ) -> int:
     """Returns the exit status. A row that fails keeps its line, so that lines match rows."""
-    read = functools.partial(load_text, lang=scorer.words.lang, learned=scorer.model.own_words)
+    read = functools.cache(
+        functools.partial(load_text, lang=scorer.words.lang, learned=scorer.model.own_words)
+    )
     prompts, failed = _prompts(path, text, pronunciation), False
     if path.suffix.lower() not in tables.SUFFIXES:
         read(prompts[0].text, pronunciation)  # a --text that cannot be used is wrong usage
@@ -92,7 +94,7 @@ def run_score(
             targets = read(prompt.text, prompt.pronunciation)
             warn = functools.partial(tell_alert, prompt.where)
             words = scorer.score(AudioFile(prompt.path, channel).whole(MAX_SECONDS, warn), targets)
-        except (LiveclfError, OSError) as error:
+        except Exception as error:  # whatever one row brings about, the others go on
             failed = True
             tell(f"error: {explain(error, prompt.where)}")
             result |= {"words": None, "failed": explain(error)}

@@ -1,5 +1,6 @@
 """Which files to replay, and where their results go."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from liveclf import tables
 from liveclf.audio.files import audio_files
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.outputs import recording
+from liveclf.outputs.manifest import NAME, Manifest
 
 STATUS = "status.tsv"
 
@@ -33,7 +35,7 @@ def find_jobs(paths: Sequence[Path], speaker: str | None, out: Path | None) -> l
         elif path.suffix.lower() in tables.SUFFIXES:
             jobs = [
                 Job(file, row.cells.get("speaker", speaker))
-                for file, row in tables.read_clips(path)
+                for file, row in tables.read_clips(path, "speaker")
             ]
         else:
             jobs = [Job(path, speaker)]
@@ -54,6 +56,32 @@ def find_jobs(paths: Sequence[Path], speaker: str | None, out: Path | None) -> l
         raise UsageError(
             "With --out, the inputs must be on one drive. Replay each drive by itself."
         ) from None
-    return [
+    jobs = [
         Job(job.path, job.speaker, out / os.path.relpath(path, root)) for path, job in found.items()
     ]
+    if others := _other_results(jobs, out):
+        raise LiveclfError(
+            f"{out} holds {len(others)} result(s) from other inputs, such as {others[0]}. Its "
+            "tables would lose them, and report would still count them. Give the same inputs as "
+            "before or another --out, or delete those results."
+        )
+    return jobs
+
+
+def _other_results(jobs: list[Job], out: Path) -> list[Path]:
+    """The finished replays under `out` that these jobs would neither reuse nor redo."""
+    paths, others = {job.folder: job.path for job in jobs}, []
+    for folder in sorted(manifest.parent for manifest in out.rglob(NAME)):
+        with contextlib.suppress(LiveclfError):  # a damaged one fails only its own job
+            old = Manifest.read(folder)
+            is_ours = folder in paths and old.audio == path_from(folder, paths[folder])
+            if old.replayed and old.seconds is not None and not is_ours:
+                others.append(folder)
+    return others
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """Relative where possible, so that a corpus and its results can move together."""
+    with contextlib.suppress(ValueError):
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    return path.resolve().as_posix()

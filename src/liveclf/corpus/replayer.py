@@ -1,7 +1,5 @@
 """Replay one file, unless its results are there and still hold."""
 
-import contextlib
-import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,7 +9,7 @@ from typing import Literal
 from liveclf import speakers
 from liveclf.audio.files import AudioFile
 from liveclf.audio.source import Source
-from liveclf.corpus.jobs import Job
+from liveclf.corpus.jobs import Job, path_from
 from liveclf.errors import LiveclfError, explain
 from liveclf.events import Event
 from liveclf.lexicon.wordlist import WordList
@@ -67,7 +65,7 @@ class Replayer:
             session = self.session(job, AudioFile(job.path, self.options.channel))
             session.on_event.append(show)
             session.run(stop)
-        except (LiveclfError, OSError) as error:
+        except Exception as error:  # whatever one file brings about, the others go on
             return Outcome(job, "failed", explain(error, job.path))
         return Outcome(job, "stopped" if stop.is_set() else "done")
 
@@ -76,7 +74,7 @@ class Replayer:
         if job.folder:
             _clear(job, job.folder)
             job.folder.mkdir(parents=True, exist_ok=True)
-            audio = _path_from(job.folder, job.path)
+            audio = path_from(job.folder, job.path)
             manifest = Manifest(
                 self._settings,
                 source.name,
@@ -108,7 +106,7 @@ class Replayer:
         now = (
             self._settings,
             _stamp(job.path),
-            _path_from(folder, job.path),
+            path_from(folder, job.path),
             job.speaker,
             self._baselines(job),
         )
@@ -126,19 +124,12 @@ def _stamp(path: Path) -> dict[str, int]:
     return {"bytes": stat.st_size, "changed": int(stat.st_mtime)}
 
 
-def _path_from(folder: Path, path: Path) -> str:
-    """Relative where possible, so that a corpus and its results can move together."""
-    with contextlib.suppress(ValueError):
-        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
-    return path.resolve().as_posix()
-
-
 def _clear(job: Job, folder: Path) -> None:
     """Remove an earlier replay of the same file, if nobody has added anything to it."""
     if not recording.holds_results(folder):
         return
     old = Manifest.read(folder) if (folder / NAME).exists() else None
-    if not (old and old.replayed and old.audio == _path_from(folder, job.path)):
+    if not (old and old.replayed and old.audio == path_from(folder, job.path)):
         raise LiveclfError(
             f"{folder} holds another recording, which is never overwritten. Give another --out."
         )

@@ -1,5 +1,6 @@
 """Labelled clips, from a table or from folders named after words."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -51,8 +52,13 @@ def load_clips(path: Path) -> list[Clip]:
     if path.is_dir():
         files = [file for file in audio_files(path) if file.parent != path]
         clips = [Clip(file, str(file), {}, file.relative_to(path).parts[0]) for file in files]
+        if not clips and (path / tables.CLIPS).exists():
+            clips = _from_table(path / tables.CLIPS)
         if not clips:
-            raise UsageError(f"{path} has no folders of clips. Name a folder after each word.")
+            raise UsageError(
+                f"{path} has no {tables.CLIPS} and no folders of clips. "
+                "Give a table, or name a folder after each word."
+            )
     else:
         clips = _from_table(path)
     if len(clips) > MAX_CLIPS:
@@ -62,13 +68,14 @@ def load_clips(path: Path) -> list[Clip]:
 
 
 def _from_table(path: Path) -> list[Clip]:
-    rows, clips, problems = tables.read_clips(path), [], []
+    rows = tables.read_clips(path, "text", "pronunciation", "speaker", "register", "error")
+    clips, problems = [], []
     labels = {row.cells.get("error", "").lower() for _, row in rows} - {""}
     blank = RIGHT if labels and labels.isdisjoint(_RIGHT) else None  # only errors were filled in
     for file, row in rows:
         where, register = f"{path}, line {row.line}", row.cells.get("register", "").lower()
         error = row.cells.get("error", "").lower()
-        if not file.is_file():
+        if not os.path.isfile(file):
             problems.append(f"{where}: {file} does not exist. Correct its path.")
         if register and register not in REGISTER_NAMES:
             problems.append(f"{where}: the register {register!r} is unknown. Use infant or adult.")

@@ -15,6 +15,8 @@ from liveclf.report.folder import open_folder
 @dataclass(frozen=True)
 class Detections:
     recordings: int
+    left_out: int
+    """Recordings that nobody has corrected or checked."""
     minutes: float
     words: int
     """Listed words in the corrected TextGrids."""
@@ -28,6 +30,7 @@ class Detections:
 
 def compare_detections(paths: list[Path]) -> Detections:
     seconds, words, false, errors = 0.0, 0, 0, list[float]()
+    left_out = 0
     for path in paths:
         folder = open_folder(path)
         annotation, listed = (
@@ -35,12 +38,10 @@ def compare_detections(paths: list[Path]) -> Detections:
             set(map(normalise, folder.manifest.settings["words"])),
         )
         detected = list(annotation.words)  # those struck out too: they were false
-        apply_corrections(folder, checked=False)
+        apply_corrections(folder)
         if not folder.corrected:
-            raise LiveclfError(
-                f"The TextGrid in {path} is as liveclf wrote it. Correct it in Praat, "
-                "or run report --checked."
-            )
+            left_out += 1
+            continue
         true = [said for said in annotation.words if said.counts and normalise(said.word) in listed]
         seconds += annotation.seconds - sum(span.end - span.start for span in annotation.excluded)
         words += len(true)
@@ -56,11 +57,18 @@ def compare_detections(paths: list[Path]) -> Detections:
                 errors += [abs(match.start - said.start), abs(match.end - said.end)]
             else:
                 false += 1
+    if left_out == len(paths):
+        rest = f", and so are the other {left_out - 1}" * (left_out > 1)
+        raise LiveclfError(
+            f"The TextGrid in {paths[0]} is as liveclf wrote it{rest}. Correct it in Praat, "
+            "or run report --checked."
+        )
     minutes = max(seconds, 1) / 60
     found = round(len(errors) / 2 / words, 4) if words else None
     mean = round(1000 * float(np.mean(errors)), 1) if errors else None
     return Detections(
-        len(paths),
+        len(paths) - left_out,
+        left_out,
         round(minutes, 2),
         words,
         found,

@@ -44,8 +44,9 @@ def fit_probe(
     )
     weights = np.zeros((inputs.shape[1] + 1, len(classes)))
     if len(classes) > 1:
-        fitted = LogisticRegression(C=strength, max_iter=200, tol=1e-3).fit(
-            (inputs - mean) / spread, labels
+        # Weighing every row is the same as `C`, which scikit-learn 1.10 replaces by `alpha`.
+        fitted = LogisticRegression(max_iter=200, tol=1e-3).fit(
+            (inputs - mean) / spread, labels, sample_weight=np.full(len(labels), strength)
         )
         rows = fitted.coef_.T / spread[:, None]
         weights[:, -rows.shape[1] :] = np.vstack([rows, fitted.intercept_ - mean @ rows])
@@ -217,6 +218,10 @@ class Register(Task):
         }
 
 
+def _word_and_verdict(clip: Clip) -> str:
+    return f"{clip.text}, said {'right' if clip.error == RIGHT else 'wrong'}"
+
+
 class Errors(Task):
     """A detector for each word."""
 
@@ -227,10 +232,8 @@ class Errors(Task):
         refuse(
             [f"{clip.where}: the text is missing. Add the word." for clip in clips if not clip.text]
         )
-        self.clips = labelled(
-            clips, lambda c: f"{c.text}, said {'right' if c.error == RIGHT else 'wrong'}", "error"
-        )
-        self.labels = [f"{clip.text} {clip.error == RIGHT}" for clip in self.clips]
+        self.clips = labelled(clips, _word_and_verdict, "error")
+        self.labels = list(map(_word_and_verdict, self.clips))
         kinds = Counter(
             text for text, _ in {(clip.text, clip.error == RIGHT) for clip in self.clips}
         )

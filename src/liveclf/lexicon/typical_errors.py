@@ -54,7 +54,7 @@ def _read(path: Path, lang: str) -> tuple[TypicalError, ...]:
         for number, entry in enumerate(sections.get(lang, []), 1):
             where = f", [[{lang}]] number {number}"
             errors.append(_error(entry))
-    except (ValueError, re.error) as error:
+    except (ValueError, re.error, OverflowError, RecursionError) as error:
         raise UsageError(f"{path}{where}: {error}. Correct it, or leave out --errors.") from None
     return tuple(errors)
 

@@ -18,7 +18,16 @@ from liveclf.lexicon.typical_errors import TypicalError, typical_errors
 MAX_WORDS, MAX_PHONES, MAX_WAYS = 2000, 60, 8
 PRESETS = {"dutch-12": "nl", "english-49": "en", "vowels-12": "en"}
 _PUNCTUATION = '.,;:!?"“”„()[]…–—-'
-_LOOKS_LIKE_A_FILE = re.compile(r"^[^,]*(\.(csv|tsv|txt|xlsx?)|\w[/\\]\w[^,]*)$", re.IGNORECASE)
+_COLUMNS = ("word", "pronunciation", "error", "recording", "pair")
+_HEADING = re.compile(
+    r"(target[ _]?)?words?([ _]?list)?:?|(doel)?woord(en)?(lijst)?:?"
+    r"|targets?|stimul(i|us)|items?|x",  # x is what R calls a vector
+    re.IGNORECASE,
+)
+_LIST_FIX = (
+    "Respell, or use a table with the columns word and pronunciation (blicket,B L IH K IH T). "
+    f"The presets are {', '.join(PRESETS)}."
+)
 
 
 @dataclass(frozen=True)
@@ -56,7 +65,7 @@ class WordList:
 
 
 def check_language(lang: str | None) -> str | None:
-    if lang is not None and lang.lower() not in spelling.LANGUAGES:
+    if lang is not None and str(lang).lower() not in spelling.LANGUAGES:
         raise UsageError(f"Unknown language {lang!r}. Use {' or '.join(spelling.LANGUAGES)}.")
     return lang and lang.lower()
 
@@ -76,8 +85,7 @@ def load_words(
     elif isinstance(words, Path) or (isinstance(words, str) and _is_file(words)):
         entries = _read(Path(words))
     else:
-        typed = re.split("[,;\n]", words) if isinstance(words, str) else words
-        entries = [Target(word.strip()) for word in typed if word.strip()]
+        entries = _typed(re.split("[,;\n]", words) if isinstance(words, str) else words)
     if not entries:
         raise UsageError("The word list is empty. Give words such as ball,cup, a file or a preset.")
     listed = WordList.of(list_of(entries, lang or "en", learned), lang or "en", errors)
@@ -123,13 +131,32 @@ def load_text(
             f"The text has {len(words)} word(s) and its pronunciation {len(given)}. "
             "Put | between words."
         )
-    return spell(
-        [Target(w, pronunciation=p) for w, p in zip(words, given, strict=True)], lang, learned
-    )
+    entries = [Target(w, pronunciation=p) for w, p in zip(words, given, strict=True)]
+    return spell(entries, lang, learned, "Respell the text, or give its pronunciation.")
+
+
+def _typed(words: object) -> list[Target]:
+    if isinstance(words, bytes) or not isinstance(words, Iterable):
+        raise UsageError(f"The words are {type(words).__name__}. Give a list such as ['ball'].")
+    entries = []
+    for n, word in enumerate(words, 1):
+        if not isinstance(word, str):
+            raise UsageError(f"Word {n} of the list is {word!r}, not text. Remove or correct it.")
+        if word.strip():
+            entries.append(Target(word.strip()))
+    return entries
 
 
 def _is_file(words: str) -> bool:
-    return bool(_LOOKS_LIKE_A_FILE.match(words)) or os.path.isfile(words)
+    looks_like_one = words.lower().endswith(tables.SUFFIXES) or re.search(r"\w[/\\]\w", words)
+    return bool(looks_like_one and "," not in words) or os.path.isfile(words)
+
+
+def _is_spelt_in_phones(cell: str) -> bool:
+    try:
+        return len(phones.sounds(phones.parse(cell, "en"))) > 1
+    except ValueError:
+        return False
 
 
 def _read(path: Path) -> list[Target]:
@@ -137,6 +164,15 @@ def _read(path: Path) -> list[Target]:
     rows = tables.parse_table(text, "word", path)
     if rows is None:
         return _plain_list(text, path)
+    tables.check_columns(rows, _COLUMNS, path)
+    if not any("pronunciation" in row.cells for row in rows):
+        others: dict[str, list[str]] = {}
+        for name, value in (item for row in rows[:MAX_WORDS] for item in row.cells.items()):
+            others.setdefault(name, []).append(value)
+        for name, values in others.items():
+            is_phones = sum(map(_is_spelt_in_phones, values)) > len(values) / 2
+            if is_phones and name not in (*_COLUMNS, "notes"):
+                raise tables.misnamed(name, "pronunciation", path)
     entries = []
     for row in rows:
         if "word" not in row.cells:
@@ -167,6 +203,11 @@ def _plain_list(text: str, path: Path) -> list[Target]:
                 f"{path}, line {n}: expected one word or phrase. "
                 "A table needs a header with a column named 'word'."
             )
+    if len(lines) > 1 and _HEADING.fullmatch(first := lines[0][1][0]):
+        raise UsageError(
+            f"{path}, line {lines[0][0]}: {first!r} may be a header or an entry. "
+            "Change it to 'word', or put the header 'word' above it."
+        )
     return [Target(cell) for _, cells in lines for cell in cells]
 
 
@@ -184,7 +225,9 @@ def _parts(word: str, lang: str) -> list[str]:
     return parts
 
 
-def spell(entries: Sequence[Target], lang: str, learned: Learned | None = None) -> list[Target]:
+def spell(
+    entries: Sequence[Target], lang: str, learned: Learned | None = None, fix: str = _LIST_FIX
+) -> list[Target]:
     """One target for each entry. The error names every entry that cannot be used."""
     own = {e.word: t for e in entries if learned and (t := learned.get(spelling.normalise(e.word)))}
     parts: dict[str, list[str]] = {}
@@ -217,10 +260,7 @@ def spell(entries: Sequence[Target], lang: str, learned: Learned | None = None) 
                 problems[entry.word] = str(error)
     if problems:
         listed = "; ".join(f"{word[:40]!r} ({why})" for word, why in problems.items())
-        raise UsageError(
-            f"Cannot use {listed}. Respell, or use a table with the columns word and pronunciation "
-            f"(blicket,B L IH K IH T). The presets are {', '.join(PRESETS)}."
-        )
+        raise UsageError(f"Cannot use {listed}. {fix}")
     return targets
 
 

@@ -1,5 +1,6 @@
 """The files that follow from a recording's events."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from liveclf.outputs import bids
@@ -8,7 +9,7 @@ from liveclf.outputs.text import write_whole
 from liveclf.outputs.textgrid import textgrid
 
 TEXTGRID = "audio.TextGrid"
-DERIVED = {
+DERIVED: dict[str, Callable[[Annotation], str]] = {
     "events.tsv": lambda annotation: bids.table(bids.rows(annotation)),
     "events.json": lambda _: bids.sidecar(),
     TEXTGRID: textgrid,

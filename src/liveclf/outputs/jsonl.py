@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from liveclf.errors import LiveclfError
-from liveclf.events import Added, Event, Phone, Vowel, Word
+from liveclf.events import Event
+from liveclf.outputs.stored import DAMAGE, restore
 
 _TYPES = {kind.type: kind for kind in get_args(Event)}
 
@@ -22,12 +23,7 @@ def to_line(item: Any, **extra: object) -> str:
 
 def _from_line(line: bytes) -> Event:
     fields = json.loads(line)
-    kind = _TYPES[fields.pop("type")]
-    if kind is Word:
-        fields["phones"] = tuple(Phone(**phone) for phone in fields["phones"])
-        fields["added"] = tuple(Added(**added) for added in fields["added"])
-        fields["vowel"] = fields["vowel"] and Vowel(**fields["vowel"])
-    event: Event = kind(**fields)
+    event: Event = restore(_TYPES[fields.pop("type")], fields)
     return event
 
 
@@ -37,7 +33,7 @@ def read_events(path: Path) -> Iterator[Event]:
             try:
                 if line.strip():
                     yield _from_line(line)
-            except (ValueError, KeyError, TypeError, AttributeError):
+            except DAMAGE:
                 if line.endswith(b"\n"):  # a crash may tear the last line, which was never shown
                     raise LiveclfError(
                         f"{path}, line {number}: not an event. Repair or delete that line."

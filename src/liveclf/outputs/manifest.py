@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -9,6 +10,9 @@ from typing import Any
 
 from liveclf import __version__
 from liveclf.errors import LiveclfError
+from liveclf.lexicon.spelling import LANGUAGES
+from liveclf.model import read_ways
+from liveclf.outputs.stored import DAMAGE, restore
 from liveclf.outputs.text import write_whole
 from liveclf.pipeline import Pipeline
 from liveclf.stages.register import STYLE, Baseline
@@ -49,6 +53,15 @@ class Manifest:
             ({name: float(b[name]) for name in STYLE}, float(b["start"])) for b in self.baselines
         ]
 
+    def _check(self) -> None:
+        self.timed_baselines()
+        for ways in restore(dict[str, list[str]], self.settings["words"]).values():
+            read_ways(ways)
+        if self.settings["lang"] not in LANGUAGES or self.channel < 1:
+            raise ValueError("no such language or channel")
+        if b"\0" in os.fsencode(self.audio or ""):
+            raise ValueError("no such path")
+
     def write(self, folder: Path) -> None:
         write_whole(folder / NAME, json.dumps(asdict(self), ensure_ascii=False, indent=2) + "\n")
 
@@ -59,9 +72,9 @@ class Manifest:
             fields = json.loads(path.read_text(encoding="utf-8-sig"))
             if fields["format"] > FORMAT:
                 raise LiveclfError(f"{path} is from a newer liveclf. Upgrade liveclf.")
-            manifest = cls(**fields)
-            manifest.timed_baselines()
-        except (ValueError, KeyError, TypeError, AttributeError):
+            manifest: Manifest = restore(cls, fields)
+            manifest._check()
+        except DAMAGE:
             raise LiveclfError(
                 f"{path} is damaged or not liveclf's. Restore it, or move it away."
             ) from None

@@ -63,7 +63,8 @@ def _length(annotation: Annotation) -> float:
     return round(max(annotation.seconds, _SHORTEST), 3)
 
 
-def textgrid(annotation: Annotation) -> str:
+def textgrid(annotation: Annotation, intervals: dict[str, list[Interval]] | None = None) -> str:
+    """`intervals` are its `interval_tiers`, if the caller has them already."""
     seconds = _length(annotation)
     points: dict[float, list[str]] = {}  # Praat allows one point at a time
     notes = [(m.start, m.text or "marker") for m in annotation.markers if m.kind == "note"]
@@ -71,9 +72,7 @@ def textgrid(annotation: Annotation) -> str:
         notes + [(alert.start, f"warning: {alert.code}") for alert in annotation.alerts]
     ):
         points.setdefault(min(round(at, 3), seconds), []).append(printable(text))
-    tiers = [
-        ("IntervalTier", name, entries) for name, entries in interval_tiers(annotation).items()
-    ]
+    tiers = [("IntervalTier", *tier) for tier in (intervals or interval_tiers(annotation)).items()]
     markers = ("TextTier", "markers", [(at, "; ".join(texts)) for at, texts in points.items()])
     extent = {"xmin": 0, "xmax": seconds}
     described = [

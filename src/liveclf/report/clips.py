@@ -9,6 +9,7 @@ from liveclf.outputs.annotation import span_at
 from liveclf.outputs.text import table_text, write_whole
 from liveclf.report.folder import Folder
 from liveclf.report.sound import cut
+from liveclf.tables import CLIPS
 
 _MARGIN = 0.03  # seconds
 _COLUMNS = (
@@ -57,5 +58,5 @@ def write_clips(folders: list[Folder], out: Path) -> tuple[int, int]:
                 }
             )
     # Excel takes a CSV for UTF-8 only if it starts with this mark.
-    write_whole(out / "clips.csv", "\ufeff" + table_text(_COLUMNS, rows, ",", ""))
+    write_whole(out / CLIPS, "\ufeff" + table_text(_COLUMNS, rows, ",", ""))
     return len(rows), sum(row["text"] is not None for row in rows)

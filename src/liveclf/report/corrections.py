@@ -30,20 +30,16 @@ CORRECTED = "corrected_events.tsv"
 _READ_BACK = ("words", "utterances", "blocks", "excluded")
 
 
-def apply_corrections(folder: Folder, checked: bool) -> None:
-    """With `checked`, a person vouches for the words they left alone, too. That is remembered."""
+def apply_corrections(folder: Folder) -> None:
+    """In memory only. In a checked recording, the words that were left alone are labels too."""
     annotation, path = folder.annotation, folder.path / TEXTGRID
     content, drafted = path.read_bytes(), interval_tiers(annotation)
-    if checked:
-        folder.manifest.checked = True
-        folder.manifest.write(folder.path)
     present = (
         drafted
-        if content == textgrid(annotation).encode()
+        if content == textgrid(annotation, drafted).encode()
         else drafted | read_tiers(path, _READ_BACK)
     )
     if present == drafted and not folder.manifest.checked:
-        (folder.path / CORRECTED).unlink(missing_ok=True)
         return
     if present["blocks"] != drafted["blocks"]:
         annotation.blocks = [
@@ -59,7 +55,13 @@ def apply_corrections(folder: Folder, checked: bool) -> None:
     _correct_registers(annotation, set(present["utterances"]) - set(drafted["utterances"]), path)
     _correct_words(folder, drafted["words"], present["words"])
     folder.corrected = True
-    write_whole(folder.path / CORRECTED, bids.table(bids.rows(annotation)))
+
+
+def write_corrected(folder: Folder) -> None:
+    if folder.corrected:
+        write_whole(folder.path / CORRECTED, bids.table(bids.rows(folder.annotation)))
+    else:
+        (folder.path / CORRECTED).unlink(missing_ok=True)
 
 
 def _correct_registers(annotation: Annotation, changed: set[Interval], path: Path) -> None:

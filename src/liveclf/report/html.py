@@ -1,6 +1,7 @@
 """Write a page from its template. Users' text is always escaped."""
 
 import operator
+import os
 import statistics
 from pathlib import Path
 
@@ -13,11 +14,17 @@ from liveclf.outputs.text import clock, write_whole
 _SIGNATURE = b'<meta name="generator" content="liveclf'
 
 
-def check_target(out: Path) -> None:
+def page_path(given: str | Path, name: str) -> Path:
+    """Where the page goes: in `given` as `name`, unless that is a file's name."""
+    out = Path(given)
+    if out.is_dir() or str(given).endswith(("/", os.sep)) or not (out.suffix or out.exists()):
+        out.mkdir(parents=True, exist_ok=True)
+        out /= name
     if out.exists():
         with out.open("rb") as old:
             if _SIGNATURE not in old.read(1000):
                 raise LiveclfError(f"{out} exists and is not a liveclf report. Give another --out.")
+    return out
 
 
 def write_html(out: Path, template: str, **values: object) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from liveclf.stages.heads import matrix
 from liveclf.units import FRAMES_PER_STEP, Floats
 
 PARTS = 3
@@ -38,10 +39,7 @@ class Probe:
 
     @classmethod
     def from_card(cls, entry: dict[str, Any], inputs: int) -> "Probe":
-        probe = cls(tuple(map(str, entry["classes"])), np.array(entry["weights"], float))
-        if (
-            probe.weights.shape != (inputs + 1, len(probe.classes))
-            or not np.isfinite(probe.weights).all()
-        ):
+        probe = cls(tuple(map(str, entry["classes"])), matrix(entry["weights"]))
+        if probe.weights.shape != (inputs + 1, len(probe.classes)) or len(probe.classes) < 2:
             raise ValueError("a head does not fit the CNN")
         return probe

@@ -1,5 +1,8 @@
 """Bring audio of any type and rate to the pipeline's, as a stream."""
 
+import os
+from numbers import Real
+
 import numpy as np
 import soxr
 from numpy.typing import ArrayLike
@@ -10,13 +13,21 @@ from liveclf.units import RATE, Floats
 LOWEST_RATE, HIGHEST_RATE = 8000, 384000
 
 
+def number(value: object, name: str) -> float:
+    if not isinstance(value, Real):
+        raise UsageError(f"The {name} is {value!r}, not a number. Give an int or a float.")
+    return float(value)
+
+
 class Resampler:
-    def __init__(self, rate: int) -> None:
-        if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+    def __init__(self, rate: float) -> None:
+        if not LOWEST_RATE <= number(rate, "rate") <= HIGHEST_RATE or rate % 1:
             raise UsageError(
-                f"A rate of {rate} Hz is not supported. Use {LOWEST_RATE} to {HIGHEST_RATE} Hz."
+                f"A rate of {rate} Hz is not supported. "
+                f"Use a whole number from {LOWEST_RATE} to {HIGHEST_RATE} Hz."
             )
-        self._stream = None if rate == RATE else soxr.ResampleStream(rate, RATE, 1)
+        self.rate = int(rate)
+        self._stream = None if rate == RATE else soxr.ResampleStream(self.rate, RATE, 1)
 
     def feed(self, samples: Floats, last: bool = False) -> Floats:
         if self._stream is None:
@@ -25,7 +36,18 @@ class Resampler:
 
 
 def as_floats(samples: ArrayLike) -> Floats:
-    audio = np.asarray(samples)
+    if isinstance(samples, str | os.PathLike):
+        raise LiveclfError("Samples are needed, not a file's name. Read it with soundfile.read.")
+    if isinstance(samples, bytes | bytearray):
+        raise LiveclfError(
+            'Samples are needed, not bytes. For 16-bit PCM, use numpy.frombuffer(data, "<i2").'
+        )
+    try:
+        audio = np.asarray(samples)
+    except ValueError:  # such as the pair that soundfile.read returns
+        raise LiveclfError("Samples must be one array of numbers. Give the audio alone.") from None
+    if audio.ndim == 0:
+        raise LiveclfError(f"Samples must be an array, not {type(samples).__name__}. Give one.")
     if audio.ndim == 2 and audio.shape[1] == 1:
         audio = audio[:, 0]
     if audio.ndim != 1:
