@@ -197,8 +197,8 @@ class Patterns:
         ends = reached.paths[rows[numbers], :-1] + tokens[-1] - self._costs[numbers, None]
         return numbers, np.where(ends >= self._lowest[numbers, None], ends, NO_PATH)
 
-    def whole_clip(self, log_probs: Floats, stray_cost: float, cut_at: int) -> list[Hit]:
-        """Each pattern's best place in a clip in which any other sound costs up to `stray_cost`.
+    def whole_clip(self, log_probs: Floats, stray_cost: float, cut_at: int, most: int) -> list[Hit]:
+        """The best patterns in a clip in which any other sound costs up to `stray_cost`.
 
         From the step `cut_at`, anything may have been said.
         """
@@ -208,12 +208,8 @@ class Patterns:
         so_far = np.concatenate([[0], np.cumsum(outside)])
         entry = so_far[:-1] + np.arange(len(outside))
         ends = self.finished(self.advance(tokens, entry)) + (so_far[-1] - so_far)
-        return [
-            hit_from(pattern, int(row[last]), last)
-            for pattern, row, last in zip(
-                self.items, ends, ends.argmax(axis=1).tolist(), strict=True
-            )
-        ]
+        best = np.argsort(-score_of(ends.max(axis=1)), kind="stable")[:most]
+        return [hit_from(self.items[i], int(ends[i].max()), int(ends[i].argmax())) for i in best]
 
 
 def hit_from(pattern: Pattern, path: int, last: int) -> Hit:

@@ -175,10 +175,10 @@ class WordJudge:
             return None
         is_cut_off = track.frames[end - 1 : end].argmax() > 0
         cut_at = end // FRAMES_PER_STEP if is_cut_off else steps.stop
-        hits = self.patterns.whole_clip(track.tokens[steps], _STRAY_COST, cut_at)
+        hits = self.patterns.whole_clip(track.tokens[steps], _STRAY_COST, cut_at, _SHORTLIST)
         scores = frame_scores(track.frames[0 : track.frames.end], self.patterns.likeness)
         best: dict[str, tuple[float, Found]] = {}
-        for hit in sorted(hits, key=lambda hit: -hit.score)[:_SHORTLIST]:
+        for hit in hits:
             if len(phones := self._numbers(hit.pattern.said)) <= steps.stop:
                 found = Found(hit, steps, 0, scores, align(scores, phones))
                 score, word = (
