@@ -113,11 +113,7 @@ def test_a_phrase_with_one_other_word_is_turned_down(model):
         ("nana", "banana"),
         ("lick", "blicket"),
         ("ball", "football"),
-        pytest.param(
-            "ball",
-            "ballroom",
-            marks=pytest.mark.xfail(reason="the word is due before the rest is said", strict=True),
-        ),
+        ("ball", "ballroom"),
     ],
 )
 def test_a_word_inside_a_longer_one_is_turned_down(model, word, said):

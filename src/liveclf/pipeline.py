@@ -160,6 +160,7 @@ class _Stretch:
         )
         self._meter: ProsodyMeter | None = None
         self._pause_steps, self._spoke_until = pause_steps, 0
+        self._due: list[Hit] = []
         self._reported: deque[Found] = deque(maxlen=8)
 
     @property
@@ -175,14 +176,20 @@ class _Stretch:
                     self._meter = self._meter or ProsodyMeter(self._track, step * FRAMES_PER_STEP)
                     self._spoke_until = step + 1
                 if step in decided:
-                    events += self._words(decided[step], step + 1)
+                    events += self._words(self._due, step + 1)
+                    self._due = decided[step]
+                if self._due and not self._judge.is_too_early(self._track, self._due, step + 1):
+                    events += self._words(self._due, step + 1)
+                    self._due = []
                 if self._meter and (
                     step - self._spoke_until >= self._pause_steps
                     or step - self._meter.first // FRAMES_PER_STEP >= MAX_UTTERANCE_STEPS
                 ):
                     events += self._end_utterance()
         if closes:
-            events += [*self._words(self._search.finish(), steps.stop), *self._end_utterance()]
+            for hits in (self._due, self._search.finish()):
+                events += self._words(hits, steps.stop)
+            events += self._end_utterance()
         return events
 
     def _words(self, hits: list[Hit], heard_until: int) -> list[Speech]:

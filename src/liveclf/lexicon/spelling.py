@@ -65,6 +65,23 @@ def beginnings(word: str, ways: Collection[Pronunciation]) -> tuple[Pronunciatio
     return tuple(way for way in dict.fromkeys(found) if len(way) > 1 and {*way} & {*phones.VOWELS})
 
 
+def endings(word: str, ways: Collection[Pronunciation]) -> tuple[Pronunciation, ...]:
+    """The syllables that follow an English word in longer ones, such as room for ball.
+
+    Short ones, and those that start with a vowel, are too like "is", "in" and "to".
+    """
+    entries, word, found = _sorted_entries(), normalise(word), []
+    for entry in entries[bisect(entries, f"{word}a") : bisect(entries, f"{word}{{")]:
+        if match := re.match(r"[a-z]{3,}(?:\(\d\))? ([^#]+)", entry[len(word) :]):
+            said = phones.sounds(phones.parse(match[1], "en"))
+            starts = [
+                way for way in map(phones.plain, ways) if phones.plain(said)[: len(way)] == way
+            ]
+            found += [said[len(start) :] for start in starts]
+    vowels = set(phones.VOWELS)
+    return tuple(way for way in dict.fromkeys(found) if vowels & {*way} and way[0] not in vowels)
+
+
 def by_rule(word: str, lang: str) -> list[str]:
     """Stress-marked phones by espeak-ng. Raises ValueError for a sound outside the phone set."""
     symbols = [symbol for part in espeak.ipa(word, VOICES[lang]) for symbol in part]

@@ -1,46 +1,74 @@
-"""Notice that a hit is the end of a longer word, as "ball" is in "football".
+"""Notice that a hit is part of a longer word, as "ball" is in "football" and "ballroom".
 
-The CNN hears a boundary inside most compounds, so only a lexicon can tell. The start of a longer
-word gets no such check: the rest has not been said by the time that a word is due.
+The CNN hears a boundary inside most compounds, so only a lexicon can tell.
 """
+
+from collections.abc import Callable, Collection
 
 import numpy as np
 
 from liveclf.lexicon import spelling
+from liveclf.lexicon.phones import Pronunciation
 from liveclf.lexicon.wordlist import Target, WordList
 from liveclf.model import TOKENS
-from liveclf.stages.patterns import Hit, Patterns, hit_from
+from liveclf.stages.align import frame_scores
+from liveclf.stages.patterns import Hit, Patterns, fixed
 from liveclf.stages.track import Track
-from liveclf.units import FRAMES_PER_STEP
+from liveclf.units import FRAMES_PER_STEP, Ints
 
-_LOOK_BACK = 30  # steps
+_LOOK_BACK, _MAX_WAIT = 30, 15  # steps
 _PAUSE = 14  # frames of silence; a stop's closure is shorter
 _LOWEST = -1.0
-_MOST = 100  # an ending of more words than this, such as "son", follows almost anything
+_MOST = 100  # a part of more words than this, such as "son", goes with almost anything
+
+_LookUp = Callable[[str, Collection[Pronunciation]], tuple[Pronunciation, ...]]
+
+
+def _between(tokens: Ints) -> Ints:
+    """Only blanks and the mistaken boundary may lie between the two parts."""
+    return np.asarray(np.maximum(tokens[0], tokens[-1]))
 
 
 class LongerWords:
     def __init__(self, words: WordList) -> None:
         self._lang = words.lang
-        self._beginnings: dict[Target, Patterns | None] = {}
+        self._parts: dict[tuple[Target, _LookUp], Patterns | None] = {}
 
-    def _before(self, target: Target) -> Patterns | None:
+    def _other_parts(self, hit: Hit, look_up: _LookUp) -> Patterns | None:
         """Looked up when the word is first heard, so that a long list starts no slower."""
-        if target not in self._beginnings:
-            ways = spelling.beginnings(target.word, target.ways) if self._lang == "en" else ()
+        if (key := (target := hit.pattern.target, look_up)) not in self._parts:
+            ways = look_up(target.word, target.ways) if self._lang == "en" else ()
             listed = WordList((Target(target.word, ways),), self._lang, ())
-            self._beginnings[target] = Patterns(listed, TOKENS) if 0 < len(ways) <= _MOST else None
-        return self._beginnings[target]
+            self._parts[key] = Patterns(listed, TOKENS) if 0 < len(ways) <= _MOST else None
+        return self._parts[key]
 
     def end_in(self, track: Track, hit: Hit) -> bool:
-        if not (hit.first and (patterns := self._before(hit.pattern.target))):
+        if not (hit.first and (patterns := self._other_parts(hit, spelling.beginnings))):
             return False
         frame = hit.first * FRAMES_PER_STEP
         if not track.frames[max(0, frame - _PAUSE) : frame].argmax(axis=1).any():
             return False
         tokens = patterns.token_scores(track.tokens[max(0, hit.first - _LOOK_BACK) : hit.first])
         paths = patterns.finished(patterns.advance(tokens, patterns.opening(tokens, 0)[:-1]))
-        # Only blanks and the mistaken boundary may lie between the two parts.
-        between = np.cumsum(np.maximum(tokens[0], tokens[-1])[::-1])[::-1]
-        best = int((paths + np.append(between, 0)).max())
-        return hit_from(hit.pattern, best, 0).score > _LOWEST
+        rest = np.cumsum(_between(tokens)[::-1])[::-1]
+        return bool((paths + np.append(rest, 0)).max() > fixed(_LOWEST))
+
+    def start_with(self, track: Track, hit: Hit, heard_until: int) -> bool | None:
+        """None while the speech runs on as a longer word would. Most words need no such wait."""
+        after = track.frames[(hit.last + 1) * FRAMES_PER_STEP - 1 : heard_until * FRAMES_PER_STEP]
+        if not after[0].argmax() or not (patterns := self._other_parts(hit, spelling.endings)):
+            return False
+        # From the boundary's own step, so that there is at least one.
+        tokens = patterns.token_scores(track.tokens[hit.last : heard_until])
+        entry = np.concatenate([[0], np.cumsum(_between(tokens))])
+        reached = patterns.advance(tokens, entry[:-1])
+        spoken = np.flatnonzero(np.append(after.argmax(axis=1), 0) == 0)[0]
+        if patterns.finished(reached)[:, : spoken // FRAMES_PER_STEP + 4].max() > fixed(_LOWEST):
+            return True
+        if spoken < len(after) or heard_until - hit.last > _MAX_WAIT:
+            return False
+        # A sound shows in the frames a little before its token comes.
+        firsts = [patterns.number[pattern.said[0]] for pattern in patterns.items]
+        is_starting = frame_scores(after[-1:], patterns.likeness)[0, firsts].max() > 2 * _LOWEST
+        is_under_way = reached.paths[2:, -1].max() > fixed(_LOWEST)
+        return None if is_under_way or (is_starting and entry[-1] > fixed(_LOWEST)) else False

@@ -27,6 +27,7 @@ RIVALS = 3
 _STRAY_COST = 3.0  # in a one-word clip, for a sound that is not part of the word
 _FRAME_WEIGHT = 0.1  # frames overlap and repeat each other, so each counts for little
 _TWO_WORDS_AFTER_ALL = 0.2  # the chance that what sounds like "softball" was "soft ball"
+_WORTH_A_WAIT = -6.0
 _SHORTLIST = 8
 _LEAST_PHONES = 0.5
 _NONE_OF_THEM = -16.0
@@ -124,9 +125,18 @@ class WordJudge:
 
     def _spotted(self, track: Track, hit: Hit, heard_until: int) -> Found:
         found = self.rated(track, self.locate(track, hit, heard_until))
-        if found.said_p >= self.needed and self._longer.end_in(track, hit):
+        if found.said_p >= self.needed and (
+            self._longer.end_in(track, hit) or self._longer.start_with(track, hit, heard_until)
+        ):
             return replace(found, said_p=found.said_p * _TWO_WORDS_AFTER_ALL)
         return found
+
+    def is_too_early(self, track: Track, hits: list[Hit], heard_until: int) -> bool:
+        """Whether the best of these hits may yet turn out to start a longer word."""
+        return (
+            hits[0].score > _WORTH_A_WAIT
+            and self._longer.start_with(track, hits[0], heard_until) is None
+        )
 
     def choose(self, track: Track, hits: list[Hit], heard_until: int) -> list[Found]:
         """The likeliest words and their confidence, from hits that ended together."""
