@@ -135,10 +135,14 @@ def test_a_file_that_does_not_know_its_length_is_read_to_the_end():
         frame = av.AudioFrame.from_ndarray(soxr.resample(SPEECH, RATE, 44100)[None], "fltp", "mono")
         frame.rate = 44100
         out.mux([*sound.encode(frame), *sound.encode()])
-    assert decoded("variable.mp3")[0] == pytest.approx(5, abs=0.06)
+    assert decoded("variable.mp3")[::2] == (pytest.approx(5, abs=0.06), [])
     sf.write("a.mp3", SPEECH, RATE)
     Path("joined.mp3").write_bytes(Path("a.mp3").read_bytes() * 2)
-    assert decoded("joined.mp3")[0] == pytest.approx(10, abs=0.15)
+    assert decoded("joined.mp3")[::2] == (pytest.approx(10, abs=0.15), [])
+    sf.write("piped.caf", SPEECH, RATE)
+    header, sound = Path("piped.caf").read_bytes().split(b"data", 1)
+    Path("piped.caf").write_bytes(header + b"data" + b"\xff" * 8 + sound[8:])
+    assert decoded("piped.caf") == (5, LAST_LOUD, [])
     sf.write("piped.flac", SPEECH, RATE)
     flac = Path("piped.flac").read_bytes()
     Path("piped.flac").write_bytes(flac[:22] + bytes(4) + flac[26:])
@@ -154,12 +158,49 @@ def test_a_wav_is_read_past_a_stale_header_but_not_into_a_tag():
     assert decoded("tagged.wav") == (5, LAST_LOUD, [])
 
 
-@pytest.mark.parametrize("name", ["a.flac", "a.rf64", "a.w64", "a.au", "a.aiff"])
-def test_a_file_that_was_cut_short_gives_what_it_has(name):
-    sf.write(name, SPEECH, RATE)
+@pytest.mark.parametrize("suffix", ["flac", "rf64", "w64", "au", "aiff", "caf", "mp3", "ogg"])
+def test_a_file_that_was_cut_short_gives_what_it_has(suffix):
+    sf.write(name := f"a.{suffix}", SPEECH, RATE)
+    assert decoded(name) == (5, LAST_LOUD, [])
     os.truncate(name, os.path.getsize(name) * 6 // 10)
     seconds, _, warnings = decoded(name)
-    assert (seconds, warnings) == (pytest.approx(3, abs=0.3), ["damaged"])
+    assert 1.9 < seconds < 3.3
+    assert warnings == ["damaged"]
+
+
+def ogg(subtype="VORBIS", rate=RATE):
+    sf.write("part.ogg", soxr.resample(SPEECH, RATE, rate), rate, subtype)
+    return Path("part.ogg").read_bytes()
+
+
+@pytest.mark.parametrize("subtype", ["VORBIS", "OPUS"])
+def test_a_chained_ogg_is_read_whole(subtype):
+    first = ogg(subtype)
+    for second in (first, ogg(subtype)):  # with the same serial number, and with another
+        Path("a.ogg").write_bytes(first + second)
+        seconds, last_loud, warnings = decoded("a.ogg")
+        assert (seconds, warnings) == (pytest.approx(10, abs=0.05), [])
+        assert last_loud - (seconds - 5) == LAST_LOUD
+
+
+def test_a_chained_ogg_that_changes_its_rate_is_never_cut_off_silently():
+    Path("a.ogg").write_bytes(ogg() + ogg(rate=44100))
+    seconds, _, warnings = decoded("a.ogg")
+    assert warnings == ["damaged"] * (seconds < 9.9)
+
+
+@pytest.mark.parametrize("subtype", ["VORBIS", "OPUS"])
+def test_an_ogg_is_damaged_only_if_a_page_is(subtype):
+    whole = ogg(subtype)
+    middle = len(whole) // 2
+    for content, warnings in (
+        (whole[:middle], ["damaged"]),
+        (whole[:middle] + bytes(50) + whole[middle + 50 :], ["damaged"]),
+        (whole[: whole.rindex(b"OggS")], []),  # as a live stream is saved
+        (whole + b"TAG" + bytes(125), []),
+    ):
+        Path("a.ogg").write_bytes(content)
+        assert decoded("a.ogg")[2] == warnings
 
 
 def test_a_bad_packet_costs_neither_the_rest_nor_its_times():

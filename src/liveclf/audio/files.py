@@ -1,4 +1,4 @@
-"""Stream a file's sound: by libsndfile, or by FFmpeg for MP3, m4a, video and broken WAVs."""
+"""Stream a file's sound: by libsndfile, or by FFmpeg for MP3, Ogg, m4a, video and broken WAVs."""
 
 import contextlib
 import os
@@ -25,7 +25,13 @@ SUFFIXES = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .mts .wmv".split()
 )
 _CHANNEL_SAMPLE_SECONDS = 120  # from which the channel is chosen
-_CUT_SHORT = re.compile(r"^ *(data|SSND|riff|Riff size|Data Size) +: \d+ \(should be", re.MULTILINE)
+_CUT_SHORT = re.compile(  # in libsndfile's log
+    r"^ *(data|SSND|riff|Riff size|Data Size) +: \d+ \(should be"
+    # Either alone is harmless: a live stream has no end, and a second stream counts as junk.
+    r"|lacks an end-of-stream bit.\nOgg ?: Junk after the last page",
+    re.MULTILINE,
+)
+_PADDING_SECONDS = 0.2  # by which decoders may differ on a whole file's length
 _UNKNOWN_LENGTH = 2**63 - 1  # as libsndfile gives it for a FLAC that was encoded into a pipe
 _TRAILER_BYTES = 4096  # more than padding or a short tag
 
@@ -59,6 +65,17 @@ def _outgrew_header(file: BinaryIO) -> bool:
     return len(rest) == _TRAILER_BYTES and not rest.startswith(b"ID3")
 
 
+def _stated_seconds(stream: "av.AudioStream", by_libsndfile: float) -> float:
+    """The length that the file itself states, or 0 where the libraries only estimate it."""
+    kind = stream.container.format.name
+    if kind == "caf" and stream.codec_context.name.startswith("pcm"):
+        return stream.frames / stream.codec_context.rate
+    # An MP3 has a start time only if it has a length header, which gives the encoder's delay.
+    if kind == "ogg" or (kind == "mp3" and stream.start_time):
+        return min(by_libsndfile, float((stream.duration or 0) * (stream.time_base or 0)))
+    return 0.0
+
+
 class _Damaged(Exception):
     """Decoding cannot go on."""
 
@@ -73,6 +90,7 @@ class AudioFile:
         self.path, self.name = path, path.name
         self._notes: list[Alert] = []
         self.seconds: float | None = None
+        self._stated = 0.0
         self._probe()
         if channel is not None and channel > self._channels:
             raise LiveclfError(f"It has {self._channels} channel(s). Give a lower --channel.")
@@ -86,24 +104,28 @@ class AudioFile:
                 self._outgrown = _outgrew_header(file)
         except OSError as error:
             raise LiveclfError(f"{error.strerror}. Check the path.") from None
+        seconds = 0.0
         with contextlib.suppress(soundfile.SoundFileError), self._open() as sound:
+            seconds = sound.frames / sound.samplerate
             uncounted = self._outgrown or not sound.frames
             if uncounted or _CUT_SHORT.search(sound.extra_info):
-                message = "Its header and its length disagree; reading what is there."
+                message = "It was cut short, or its header is wrong; reading what is there."
                 self._notes.append(Alert(0.0, "damaged", message))
-            # libsndfile may guess an MP3's length, and then stops there without a word.
-            guessed = sound.subtype.startswith("MPEG") or sound.frames == _UNKNOWN_LENGTH
-            if not (uncounted or guessed):
+            # libsndfile stops without a word at an MP3's guessed length, or an Ogg's first stream.
+            stops_early = sound.subtype.startswith("MPEG") or sound.format == "OGG"
+            if not (uncounted or stops_early or sound.frames == _UNKNOWN_LENGTH):
                 self.rate, self._channels = sound.samplerate, sound.channels
-                self.seconds, self._decode = sound.frames / self.rate, self._by_libsndfile
+                self.seconds, self._decode = seconds, self._by_libsndfile
                 return
         import av
 
         self.rate, self._decode = 0, self._by_ffmpeg
         with contextlib.suppress(av.FFmpegError, IndexError), self._open_container() as container:
-            if codec := container.streams.audio[0].codec_context:
+            stream = container.streams.audio[0]
+            if (codec := stream.codec_context) and codec.rate:
                 self.rate, self._channels = codec.rate, codec.channels
                 self.seconds = container.duration / av.time_base if container.duration else None
+                self._stated = _stated_seconds(stream, seconds)
         if not self.rate:
             raise LiveclfError(
                 "It holds no audio that can be decoded. Export it again as WAV or FLAC."
@@ -213,7 +235,7 @@ class AudioFile:
 
     def read(self, stop: Flag) -> Generator[Item, None, None]:
         yield from self._notes
-        frames = 0
+        frames, cut_off = 0, False
         try:
             for item in self._decode():
                 if stop.is_set():
@@ -224,13 +246,16 @@ class AudioFile:
                     frames += len(item)
                     yield item[:, self.channel - 1]
         except _Damaged:
-            if frames:
-                seconds = round(frames / self.rate, 3)
-                yield Alert(
-                    seconds, "damaged", f"It is damaged after {seconds} s; the rest was not read."
-                )
+            cut_off = True
         if not frames:
             raise LiveclfError("It holds no audio that can be decoded. Copy or export it again.")
+        seconds = round(frames / self.rate, 3)
+        if cut_off:
+            message = f"It is damaged after {seconds} s; the rest was not read."
+            yield Alert(seconds, "damaged", message)
+        elif seconds < self._stated - _PADDING_SECONDS:
+            message = f"It holds {seconds} s of its {self._stated:.3f} s; the rest is missing."
+            yield Alert(seconds, "damaged", message)
 
     def samples(self, warn: Callable[[Alert], None] | None = None) -> Iterator[Floats]:
         for item in self.read(Flag()):
