@@ -100,6 +100,13 @@ def test_an_unreadable_textgrid_is_named_and_left_alone(folder):
     assert Path("rec/audio.TextGrid").read_text() == "notes"
 
 
+def test_a_null_byte_in_a_textgrid_is_skipped_quietly(folder):
+    grid = Path("rec/audio.TextGrid")
+    grid.write_bytes(grid.read_bytes().replace(b'"ball"', b'"ball"\0', 1))
+    done = run("report", folder)
+    assert ("3 words" in done.stdout, done.stderr) == (True, "")
+
+
 def test_the_page_overwrites_only_a_report(folder):
     assert "not a liveclf report" in error_of("report", folder, "--out", "a.wav", status=1)
     assert "holds no recording" in error_of("report", "nowhere", status=1)

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -87,7 +88,11 @@ def textgrid(annotation: Annotation, intervals: dict[str, list[Interval]] | None
 def read_tiers(path: Path, names: Iterable[str]) -> dict[str, list[Interval]]:
     """The labelled intervals of those tiers, in any format or encoding that Praat saves."""
     try:
-        with tempfile.TemporaryDirectory() as plain:  # Praat takes only paths that are UTF-8
+        with (
+            tempfile.TemporaryDirectory() as plain,  # Praat takes only paths that are UTF-8
+            # It skips null bytes, which costs no label, and would name the copy in saying so.
+            warnings.catch_warnings(action="ignore", category=parselmouth.PraatWarning),
+        ):
             grid = parselmouth.read(str(shutil.copyfile(path, Path(plain, path.name))))
         count = call(grid, "Get number of tiers")
         numbers = {call(grid, "Get tier name", n).strip().lower(): n for n in range(count, 0, -1)}
