@@ -6,6 +6,7 @@ from helpers import error_of, run, run_json
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from liveclf import tables
 from liveclf.errors import UsageError
 from liveclf.lexicon import phones
 from liveclf.lexicon.wordlist import load_words
@@ -79,6 +80,8 @@ def test_f13_spelling_is_normalised_for_lookup_and_kept_for_output():
         "word,pronunciation\nball\xa0,B\xa0AO L\nwet,",
         '"word"\n"1" "ball"\n"2" "wet"\n',
         "word,notes,phone,part\nball,b ɔ l,b,a toy\nwet,,w,\n",
+        "word,recording_id,stress,onset\nball,7,S W,b l\nwet,8,W S,s w\n",
+        "word,error,errors\nball,,3\nwet,,0\n",
         "word,,\rball,,\rwet,,\r",
     ],
 )
@@ -118,6 +121,11 @@ def test_a_bad_list_names_the_cause(content, message):
 def test_an_entry_that_looks_like_a_header_can_be_listed():
     assert list(from_file("word\nwords\nball")) == ["words", "ball"]
     assert list(from_file("word,notes\nword,\nball,")) == ["word", "ball"]
+
+
+def test_a_column_of_predictions_is_not_taken_for_a_misspelt_label():
+    Path("clips.csv").write_text("file,register_p,predicted_text\na.wav,0.9,ball\n")
+    assert len(tables.read_clips(Path("clips.csv"), "text", "register")) == 1
 
 
 def test_a_workbook_is_not_taken_for_audio():

@@ -60,8 +60,11 @@ def records(text: str, delimiter: str, source: Path) -> Iterator[tuple[int, list
         raise UsageError(f"{source}, line {reader.line_num}: {error}. Check its quotes.") from None
 
 
-def parse_table(text: str, key: str, source: Path) -> list[Row] | None:
-    """The rows under the header that names the column `key`, or None if there is no such header."""
+def parse_table(text: str, key: str, source: Path, wanted: Sequence[str]) -> list[Row] | None:
+    """The rows under the header that names the column `key`, or None if there is no such header.
+
+    `wanted` are the optional columns.
+    """
     found = []
     # R's write.table separates by spaces, and quotes its header.
     by_spaces = re.match(r'"[^"\n]*"( "[^"\n]*")*\n"[^"\n]*" ', text)
@@ -109,15 +112,18 @@ def parse_table(text: str, key: str, source: Path) -> list[Row] | None:
                 )
         elif row:
             table.append(Row(line, row))
+    others = {name for row in table for name in row.cells} - {key, *wanted}
+    _check_columns([column for column in wanted if column not in names], others, source)
     return table
 
 
-def check_columns(rows: list[Row], wanted: Sequence[str], source: Path) -> None:
+def _check_columns(missing: list[str], others: set[str], source: Path) -> None:
     """An optional column under a slightly wrong name would be passed over without a word."""
-    present = {name for row in rows for name in row.cells}
-    for column in (column for column in wanted if column not in present):
+    for column in missing:
         for name in (column, *_OTHER_NAMES.get(column, ())):
-            if alike := difflib.get_close_matches(name, present - {*wanted}, cutoff=0.85):
+            # A longer name, such as register_p or recording_id, means something else.
+            slips = [other for other in others if len(other) <= len(name) + 1]
+            if alike := difflib.get_close_matches(name, slips, cutoff=0.85):
                 raise misnamed(alike[0], column, source)
 
 
@@ -135,7 +141,7 @@ def path_in(cell: str, table: Path) -> Path:
 
 def read_clips(path: Path, *wanted: str) -> list[tuple[Path, Row]]:
     """Each row of a clips or prompts table, with its file. `wanted` are the optional columns."""
-    rows = parse_table(read_text(path), "file", path)
+    rows = parse_table(read_text(path), "file", path, wanted)
     if not rows:
         raise UsageError(
             f"{path} lists no clips. It needs a column named 'file', and a row for each clip."
@@ -145,5 +151,4 @@ def read_clips(path: Path, *wanted: str) -> list[tuple[Path, Row]]:
             raise UsageError(
                 f"{path}, line {row.line}: the file is missing. Add it or delete the row."
             )
-    check_columns(rows, wanted, path)
     return [(path_in(row.cells["file"], path), row) for row in rows]

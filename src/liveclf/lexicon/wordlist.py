@@ -153,18 +153,19 @@ def _is_file(words: str) -> bool:
 
 
 def _is_spelt_in_phones(cell: str) -> bool:
+    """With a vowel, since a stress pattern (S W) or an onset (b l) reads as phones too."""
     try:
-        return len(phones.sounds(phones.parse(cell, "en"))) > 1
+        sounds = phones.sounds(phones.parse(cell, "en"))
     except ValueError:
         return False
+    return len(sounds) > 1 and any(sound in phones.VOWELS for sound in sounds)
 
 
 def _read(path: Path) -> list[Target]:
     text = tables.read_text(path)
-    rows = tables.parse_table(text, "word", path)
+    rows = tables.parse_table(text, "word", path, _COLUMNS)
     if rows is None:
         return _plain_list(text, path)
-    tables.check_columns(rows, _COLUMNS, path)
     if not any("pronunciation" in row.cells for row in rows):
         others: dict[str, list[str]] = {}
         for name, value in (item for row in rows[:MAX_WORDS] for item in row.cells.items()):
