@@ -417,6 +417,21 @@ def test_shards_keep_each_others_failures_and_never_mix_settings(corpus):
     assert list(statuses().values()) == ["failed", "done", "waiting", "done"]
 
 
+def test_a_damaged_result_of_another_shard_does_not_cost_the_tables(corpus):
+    run(*corpus, "--shard", "1/2")
+    Path("out/a/01.wav/recording.json").write_text("{")
+    Path("out/b/niño 2.v1.WAV/events.jsonl").unlink()
+    run(*corpus, "--shard", "2/2")
+    assert list(statuses().values()) == ["failed", "done", "failed"]
+    assert combined_words() == [("b/01.wav", "cup")]
+
+
+def test_shards_may_run_at_once(corpus):
+    shards = [subprocess.Popen([*LIVECLF, *corpus, "--shard", f"{k}/3"]) for k in (1, 2, 3)]
+    assert [shard.wait(120) for shard in shards] == [0, 0, 0]
+    assert "3 reused" in run(*corpus).stderr
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
 def test_a_time_limit_stops_the_workers_in_order_and_the_run_resumes():
     for n in range(8):

@@ -72,7 +72,7 @@ def _other_results(jobs: list[Job], out: Path) -> list[Path]:
     """The finished replays under `out` that these jobs would neither reuse nor redo."""
     paths, others = {job.folder: job.path for job in jobs}, []
     for folder in sorted(manifest.parent for manifest in out.rglob(NAME)):
-        with contextlib.suppress(LiveclfError):  # a damaged one fails only its own job
+        with contextlib.suppress(LiveclfError, OSError):  # a damaged one fails only its own job
             old = Manifest.read(folder)
             is_ours = folder in paths and old.audio == path_from(folder, paths[folder])
             if old.replayed and old.seconds is not None and not is_ours:

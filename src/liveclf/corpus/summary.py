@@ -5,6 +5,7 @@ from pathlib import Path
 
 from liveclf.corpus.jobs import STATUS, Job
 from liveclf.corpus.replayer import Outcome, Replayer
+from liveclf.errors import LiveclfError, explain
 from liveclf.outputs import bids, recording
 from liveclf.outputs.annotation import Annotation
 from liveclf.outputs.manifest import Manifest
@@ -32,12 +33,15 @@ def write_summary(out: Path, jobs: list[Job], replayer: Replayer) -> None:
         for job in jobs:
             assert job.folder
             name, state, error = job.folder.relative_to(out).as_posix(), "waiting", None
-            if (job.folder / _ERROR).exists():
-                state, error = "failed", (job.folder / _ERROR).read_text(encoding="utf-8")
-            elif replayer.is_done(job, job.folder):
-                state, seconds = "done", Manifest.read(job.folder).seconds
-                for row in bids.rows(Annotation.read(job.folder / recording.EVENTS, seconds)):
-                    yield row | {"file": name, "speaker": job.speaker}
+            try:
+                if (job.folder / _ERROR).exists():
+                    state, error = "failed", (job.folder / _ERROR).read_text(encoding="utf-8")
+                elif replayer.is_done(job, job.folder):
+                    state, seconds = "done", Manifest.read(job.folder).seconds
+                    for row in bids.rows(Annotation.read(job.folder / recording.EVENTS, seconds)):
+                        yield row | {"file": name, "speaker": job.speaker}
+            except (LiveclfError, OSError) as failure:  # its own shard has not come to it yet
+                state, error = "failed", explain(failure, job.path)
             statuses.append({"file": name, "status": state, "message": error})
 
     out.mkdir(parents=True, exist_ok=True)
