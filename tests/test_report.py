@@ -13,6 +13,11 @@ from helpers import error_of, read_table, run, run_json, write_speech
 from parselmouth.praat import call
 
 from liveclf.audio.files import AudioFile
+from liveclf.outputs.annotation import Annotation, Said
+from liveclf.outputs.manifest import Manifest
+from liveclf.outputs.textgrid import textgrid
+from liveclf.report.corrections import apply_corrections
+from liveclf.report.folder import Folder
 from liveclf.report.html import page_path
 from liveclf.report.sound import cut
 
@@ -73,6 +78,21 @@ def test_corrections_are_used_and_never_overwritten(folder):
     assert 120 < float(rows[1]["f0_median_hz"]) < 300
     assert "follow the corrected TextGrid" in page()
     assert Path("rec/audio.TextGrid").read_bytes() == saved
+
+
+@pytest.mark.parametrize(
+    ("label", "words"), [("red ball", ["red ball", "ball"]), ("", []), ("ball", ["ball"])]
+)
+def test_a_word_inside_a_phrase_goes_with_the_phrases_interval(label, words):
+    annotation = Annotation([], 3)
+    annotation.words = [
+        Said(1.0, 1.6, "red ball", "predicted", None),
+        Said(1.3, 1.6, "ball", "predicted", None),
+    ]
+    Path("audio.TextGrid").write_text(textgrid(annotation).replace("red ball", label))
+    manifest = Manifest({"lang": "en", "words": {}}, "mic", 16000, 1, None, None, checked=True)
+    apply_corrections(Folder(Path(), manifest, annotation, None))
+    assert [said.word for said in annotation.words] == words
 
 
 def test_clips_never_pass_a_prediction_off_as_a_label(folder):

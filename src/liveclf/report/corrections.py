@@ -84,11 +84,15 @@ def _correct_words(folder: Folder, drafted: list[Interval], present: list[Interv
     annotation, checked = folder.annotation, folder.manifest.checked
     # A word that overlapped the one before it starts later in the TextGrid; its end is its own.
     drafts = {(entry.end, entry.label): entry for entry in drafted}
-    kept, words = set(present), []
+    kept, shown, words = set(present), [Span(*entry) for entry in present], []
     for said in annotation.words:
         draft = drafts.get(interval(said.start, min(said.end, annotation.seconds), said.word)[1:])
-        if not said.counts or draft is None:
+        if not said.counts:
             words.append(said)
+        elif draft is None:  # it lies inside a listed phrase, which alone has an interval
+            over = span_at(shown, (said.start + said.end) / 2)
+            if over and normalise(over.name) != normalise(said.word):
+                words.append(said)
         elif draft in kept:
             words.append(replace(said, status="checked") if checked else said)
     known = set(drafted)
