@@ -172,6 +172,7 @@ def test_detections_are_compared_with_a_corrected_textgrid():
     assert "as liveclf wrote it" in error_of("evaluate", "rec", status=1)
     grid = Path("rec/audio.TextGrid")
     grid.write_text(grid.read_text(encoding="utf-8").replace('"cup"', '""', 1), encoding="utf-8")
+    assert "are ignored" in run("evaluate", "rec", "--model", "lab.model").stderr
     (result,) = run_json("evaluate", "rec")
     assert (result["words"], result["found"], result["boundary_error_ms"]) == (1, 1, 0)
     assert result["false_per_minute"] == pytest.approx(60 / 7, abs=0.01)

@@ -91,6 +91,11 @@ def run_evaluate(
     out = page_path(page, "evaluation.html") if page else None
     results, lines = [], []
     if any(source.is_dir() and any(source.rglob(NAME)) for source in sources):
+        if words or lang or model_file or by:
+            tell(
+                "warning: Recordings are measured by the detections that they hold, "
+                "so --words, --lang, --model and --by are ignored."
+            )
         lines = _detection_lines(sources, as_json)
     elif len(sources) > 1:
         raise UsageError("Only recordings can be given together. List all the clips in one table.")
