@@ -1,8 +1,10 @@
 """Meng, Peng and Zhang: what each technique does for children's speech, switched on in turn."""
 
+import copy
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +30,7 @@ PUBLISHED = {
     "+ sequence training (MMI)": "0.187, by sMBR",
 }
 _SCALES = (0.15, 0.22, 0.3, 0.45, 0.65, 1.0)
+_LIVECLF_WARPS = (0.92, 1, 1.08, 1.16)
 Phones = list[int]
 
 
@@ -90,13 +93,34 @@ def rebuilt(
     return [*heard, hear(system, frames)]
 
 
-def liveclf_hears(model: Model, lang: str, clip: Clip) -> Phones:
-    """The CNN's likeliest token at each step, with no word list and no language model."""
-    audio = clip.audio()
+def _warped(model: Model, warp: float) -> Model:
+    """The model, with each mel band moved up by that factor."""
+    warped, bins = copy.copy(model), np.arange(len(model.filters.mel))
+    bands = [np.interp(bins / warp, bins, band) for band in model.filters.mel.T]
+    warped.filters = replace(model.filters, mel=np.transpose(bands))
+    return warped
+
+
+def _tokens(model: Model, lang: str, audio: Floats) -> Floats:
     track = Track(model, lang, 0, len(audio) // STEP + 1)
     track.feed(audio, last=True)
-    best = track.tokens[0 : track.tokens.end].argmax(axis=1)
-    return numbered(TOKENS[token] for token, _ in itertools.groupby(best) if token)
+    return track.tokens[0 : track.tokens.end]
+
+
+def _likeliest(tokens: Floats) -> Phones:
+    return numbered(TOKENS[token] for token, _ in itertools.groupby(tokens.argmax(axis=1)) if token)
+
+
+def liveclf_hears(model: Model, lang: str, clips: list[Clip]) -> list[tuple[Phones, Phones]]:
+    """The CNN's likeliest tokens in one speaker's clips, with no word list or language model.
+
+    First as shipped, then with the warp at which the CNN is surest of this speaker.
+    """
+    audio = [clip.audio() for clip in clips]
+    models = {warp: _warped(model, warp) for warp in _LIVECLF_WARPS}
+    heard = {warp: [_tokens(its, lang, a) for a in audio] for warp, its in models.items()}
+    surest = max(heard.values(), key=lambda tokens: np.concatenate(tokens).max(axis=1).sum())
+    return list(zip(map(_likeliest, heard[1]), map(_likeliest, surest), strict=True))
 
 
 def main() -> None:
@@ -115,12 +139,14 @@ def main() -> None:
             raise UsageError(f"Train on two speakers or more, none of whom is in {table}.")
     for table, clips in tables.items():
         model, words = command.setup(args, table)
-        for clip in sorted(clips, key=command.is_child, reverse=True):
+        clips.sort(key=lambda clip: (not command.is_child(clip), clip.speaker))
+        for clip in clips:
             age = "children" if command.is_child(clip) else "adults"
             groups[f"{command.name_of(table)} {age}"].append(len(test))
             test.append(clip)
             said.append(prompted(model, words, clip))
-            ours.append(liveclf_hears(model, words.lang, clip))
+        for _, own in itertools.groupby(clips, lambda clip: clip.speaker):
+            ours += liveclf_hears(model, words.lang, list(own))
 
     def alignments() -> list[list]:
         return list(map(timed_phones, align(*command.setup(args, args.train), train)))
@@ -137,9 +163,11 @@ def main() -> None:
         lambda: rebuilt(train, timed, test, args.epochs),
     )
     theirs = list(map(errors, systems))
-    verdicts = list(map(command.verdict, np.min(theirs, axis=0), errors(ours)))
+    shipped, warped = map(errors, zip(*ours, strict=True))
+    verdicts = list(map(command.verdict, np.min(theirs, axis=0), shipped))
     rows = [[*step, *row] for step, row in zip(PUBLISHED.items(), theirs, strict=True)]
-    rows += [["liveclf", "", *errors(ours)], ["Half the errors", "", *verdicts]]
+    rows += [["liveclf", "", *shipped], ["Half the errors", "", *verdicts]]
+    rows += [["liveclf + VTLN, not shipped", "", *warped]]
     command.print_table(["Phone error", "Published word error, children", *groups], rows)
     command.print_goal(verdicts, f"{len(train)} training clips, {args.epochs} epochs, one seed.")
 

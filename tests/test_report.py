@@ -114,6 +114,18 @@ def test_clips_never_pass_a_prediction_off_as_a_label(folder):
     ]
 
 
+def test_clips_are_never_cut_from_other_audio(folder):
+    write_speech("a.wav", "cat")
+    assert "has changed since" in error_of("report", folder, "--clips", "clips", status=1)
+    assert not Path("clips").exists()
+
+
+def test_a_page_that_cannot_be_written_leaves_no_clips(folder):
+    run("report", folder, "--clips", "clips", "--out", "nowhere/page.html", status=1)
+    run("report", folder, "--clips", "clips")
+    assert len(read_table("clips/clips.csv", ",")) == 3
+
+
 def test_an_unreadable_textgrid_is_named_and_left_alone(folder):
     Path("rec/audio.TextGrid").write_text("notes")
     assert "audio.TextGrid" in error_of("report", folder, status=1)

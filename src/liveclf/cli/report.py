@@ -34,10 +34,10 @@ def run_report(
         return 1
     if checked and len(folders) < len(found):
         raise LiveclfError("Nothing was marked as checked. Repair those, or leave them out.")
-    if clips:
+    write_page(folders, out)
+    if clips:  # after the page, since clips would stand in the way of a second try
         count, labelled = write_clips(folders, clips)
         tell(f"Wrote {count} clips to {clips}; {labelled} have a label from a person.")
-    write_page(folders, out)
     for folder in folders:
         write_corrected(folder)
     if checked is not None:  # last, so that a run that fails leaves no mark

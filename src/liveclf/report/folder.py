@@ -42,6 +42,12 @@ def open_folder(path: Path) -> Folder:
     if manifest.audio:
         with contextlib.suppress(LiveclfError):  # the page says that it is missing
             audio = AudioFile(path / manifest.audio, manifest.channel if manifest.replayed else 1)
+    # By size alone, since copying a corpus changes its files' times.
+    if audio and manifest.replayed and audio.path.stat().st_size != manifest.replayed.get("bytes"):
+        raise LiveclfError(
+            f"{audio.path} has changed since it was replayed into {path}. Replay it again, "
+            "put the old file back, or move the new one away."
+        )
     annotation = Annotation.read(path / EVENTS, manifest.seconds)
     if manifest.seconds is None:
         manifest.seconds = round(max(annotation.seconds, (audio and audio.seconds) or 0), 3)
