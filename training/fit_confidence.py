@@ -22,9 +22,9 @@ from training.fitting import clips, fit_head
 # Set, language, column of the text, the set's weight, and the weight of a word that was said: in
 # read speech a listed word is rarer than in a session that is about those words.
 SETS = (
-    ("background", "en", "sentence", 1, 8),
+    ("background", "en", "sentence", 1, 7.85),
     ("dutch", "nl", "sentence", 3, 2.2),
-    ("commands", "en", "text", 1, 8),
+    ("commands", "en", "text", 1, 7.85),
 )
 LISTED, AT_ONCE = 800, 100
 

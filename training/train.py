@@ -147,7 +147,7 @@ def main() -> None:
             batches,
             None,
             sampler=range(earlier + done, earlier + args.updates),
-            num_workers=1,
+            num_workers=args.threads,
             prefetch_factor=8,
             timeout=300,
         )
