@@ -22,11 +22,12 @@ from training.fitting import clips, fit_head
 # Set, language, column of the text, the set's weight, and the weight of a word that was said: in
 # read speech a listed word is rarer than in a session that is about those words.
 SETS = (
-    ("background", "en", "sentence", 1, 7.85),
+    ("background", "en", "sentence", 1, 9),
     ("dutch", "nl", "sentence", 3, 2.2),
-    ("commands", "en", "text", 1, 7.85),
+    ("commands", "en", "text", 1, 9),
 )
 LISTED, AT_ONCE = 800, 100
+SLOWEST = 16  # frames a phone
 
 
 def candidates(judge: WordJudge, track: Track) -> Iterator[Found]:
@@ -35,7 +36,7 @@ def candidates(judge: WordJudge, track: Track) -> Iterator[Found]:
 
 
 def fit_confidence(model: Model, speech: Path) -> Head:
-    rows, said, weights = [], [], []
+    rows, said, weights, paces = [], [], [], []
     for name, lang, column, weight, if_said in SETS:
         labelled = clips(speech / name)
         counts = Counter(word for _, row in labelled for word in tokens(row[column]))
@@ -60,5 +61,10 @@ def fit_confidence(model: Model, speech: Path) -> Head:
                     )
                 )
                 weights.append(weight * (if_said if said[-1] else 1))
+                pace = min((found.end - found.start) / len(found.alignment.fit), SLOWEST)
+                paces.append(pace if said[-1] and lang == "en" else np.nan)
+    # A session's own words are stressed, so the slow ones among those read count for more.
+    stress = np.square(paces)
+    stress = np.nan_to_num(stress / np.nanmean(stress), nan=1)
     print(f"confidence: {sum(said)} true and {len(said) - sum(said)} false hits")
-    return fit_head(rows, np.array(said, float), np.array(weights, float))
+    return fit_head(rows, np.array(said, float), stress * weights)
