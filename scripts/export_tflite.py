@@ -5,6 +5,7 @@ The card's heads, thresholds and notes are kept; `training/fit_heads.py` refits 
 """
 
 import argparse
+import copy
 import hashlib
 import sys
 import tempfile
@@ -42,8 +43,20 @@ def load_network(checkpoint: Path) -> tuple[Network, int]:
     return network.eval(), saved["earlier"] + saved["updates"]
 
 
+@torch.no_grad()
+def _with_last_norm_folded(network: Network) -> Network:
+    """The converter folds it in only some block sizes, whose weights would then round apart."""
+    folded = copy.deepcopy(network)
+    norm, folded.norm = folded.norm, torch.nn.Identity()
+    scale = norm.weight / (norm.running_var + norm.eps).sqrt()
+    for head in (folded.tokens, folded.frames):
+        head.bias += head.weight @ (norm.bias - norm.running_mean * scale)
+        head.weight *= scale
+    return folded
+
+
 def convert(network: Network) -> bytes:
-    converter = litert_torch
+    converter, network = litert_torch, _with_last_norm_folded(network)
     for steps in BLOCK_STEPS:
         state = dict(zip(("past_features", "past_blocks"), Network.fresh_state(), strict=True))
         inputs = {"features": torch.zeros(steps * FRAMES_PER_STEP, INPUTS), **state}

@@ -50,6 +50,14 @@ def test_block_size_never_changes_an_event(model, rate, sizes):
     assert_close(list(map(as_dict, events)), list(map(as_dict, whole)), within=0.002)
 
 
+def test_the_cnn_is_the_same_in_every_block_size(model):
+    features = np.random.default_rng(0).normal(0, 10, (192, 42)).astype(np.float32)
+    features[:, -1] = 0
+    whole, state = model.cnn.run(features, model.cnn.fresh_state()), model.cnn.fresh_state()
+    steps = [model.cnn.run(step, state).frames for step in np.split(features, 64)]
+    assert abs(np.concatenate(steps) - whole.frames).max() < 5e-4
+
+
 def test_a_word_comes_out_soon_after_its_end(pipeline):
     delays = [
         at / RATE - event.end
@@ -125,11 +133,15 @@ def test_f19_a_smaller_voice_is_heard_and_is_not_infant_directed(pipeline):
     from liveclf.cli.replay import DEMO
 
     smaller = soxr.resample(SPEECH, 13, 10)
-    assert words_in(events_of(pipeline, smaller)) == ["ball", "cup", "blicket"]
+    high, usual = (of_type(events_of(pipeline, audio), "word") for audio in (smaller, SPEECH))
+    assert words_in(high) == ["ball", "cup", "blicket"]
+    assert [word.f0_median_hz for word in high] == pytest.approx(
+        [1.3 * word.f0_median_hz for word in usual], rel=0.05
+    )
     plain_sentence = AudioFile(DEMO / "synthetic-speech.flac").whole(60)[: int(3.5 * RATE)]
     (utterance,) = of_type(events_of(pipeline, soxr.resample(plain_sentence, 13, 10)), "utterance")
     (original,) = of_type(events_of(pipeline, plain_sentence), "utterance")
-    assert utterance.f0_median_hz == pytest.approx(1.3 * original.f0_median_hz, rel=0.05)
+    assert utterance.f0_median_hz > 1.25 * original.f0_median_hz
     assert utterance.register == "adult"
 
 

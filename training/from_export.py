@@ -23,8 +23,7 @@ FILTER_SIZE = 0.6
 def _constants(tflite: bytes) -> dict[int, Iterator[list[Tensor]]]:
     """For each kind of operation, the float constants that each one takes, in running order."""
     model = schema.ModelT.InitFromPackedBuf(tflite, 0)
-    graph = model.subgraphs[-1]  # the largest block; in the smallest, one norm is not folded
-    known, found = {}, defaultdict(list)
+    graph, known, found = model.subgraphs[-1], {}, defaultdict(list)
     for i, tensor in enumerate(graph.tensors):
         buffer = model.buffers[tensor.buffer]
         data = tflite[buffer.offset :][: buffer.size] if buffer.data is None else bytes(buffer.data)
