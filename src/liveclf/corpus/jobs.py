@@ -74,10 +74,14 @@ def _other_results(jobs: list[Job], out: Path) -> list[Path]:
     for folder in sorted(manifest.parent for manifest in out.rglob(NAME)):
         with contextlib.suppress(LiveclfError, OSError):  # a damaged one fails only its own job
             old = Manifest.read(folder)
-            is_ours = folder in paths and old.audio == path_from(folder, paths[folder])
+            is_ours = folder in paths and is_replay_of(old, folder, paths[folder])
             if old.replayed and old.seconds is not None and not is_ours:
                 others.append(folder)
     return others
+
+
+def is_replay_of(manifest: Manifest, folder: Path, path: Path) -> bool:
+    return bool(manifest.replayed) and manifest.audio == path_from(folder, path)
 
 
 def path_from(folder: Path, path: Path) -> str:

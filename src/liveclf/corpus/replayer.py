@@ -9,7 +9,7 @@ from typing import Literal
 from liveclf import speakers
 from liveclf.audio.files import AudioFile
 from liveclf.audio.source import Source
-from liveclf.corpus.jobs import Job, path_from
+from liveclf.corpus.jobs import Job, is_replay_of, path_from
 from liveclf.errors import LiveclfError, explain
 from liveclf.events import Event
 from liveclf.lexicon.wordlist import WordList
@@ -129,7 +129,7 @@ def _clear(job: Job, folder: Path) -> None:
     if not recording.holds_results(folder):
         return
     old = Manifest.read(folder) if (folder / NAME).exists() else None
-    if not (old and old.replayed and old.audio == path_from(folder, job.path)):
+    if not (old and is_replay_of(old, folder, job.path)):
         raise LiveclfError(
             f"{folder} holds another recording, which is never overwritten. Give another --out."
         )

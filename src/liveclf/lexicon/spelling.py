@@ -39,7 +39,7 @@ def _cmudict() -> str:
 
 @functools.cache
 def _sorted_entries() -> list[str]:
-    """Searched in place: a dict of them takes ten times as long to build."""
+    """Searched in place: a dict of them would slow every start."""
     return sorted(_cmudict().splitlines())
 
 
@@ -71,13 +71,11 @@ def endings(word: str, ways: Collection[Pronunciation]) -> tuple[Pronunciation, 
     Short ones, and those that start with a vowel, are too like "is", "in" and "to".
     """
     entries, word, found = _sorted_entries(), normalise(word), []
+    starts = list(map(phones.plain, ways))
     for entry in entries[bisect(entries, f"{word}a") : bisect(entries, f"{word}{{")]:
         if match := re.match(r"[a-z]{3,}(?:\(\d\))? ([^#]+)", entry[len(word) :]):
             said = phones.sounds(phones.parse(match[1], "en"))
-            starts = [
-                way for way in map(phones.plain, ways) if phones.plain(said)[: len(way)] == way
-            ]
-            found += [said[len(start) :] for start in starts]
+            found += [said[len(way) :] for way in starts if phones.plain(said)[: len(way)] == way]
     vowels = set(phones.VOWELS)
     return tuple(way for way in dict.fromkeys(found) if vowels & {*way} and way[0] not in vowels)
 

@@ -12,9 +12,9 @@ from liveclf.lexicon.phones import Pronunciation
 from liveclf.lexicon.wordlist import Target, WordList
 from liveclf.model import TOKENS
 from liveclf.stages.align import frame_scores
-from liveclf.stages.patterns import Hit, Patterns, fixed
+from liveclf.stages.patterns import Hit, Patterns, fixed, gap_scores
 from liveclf.stages.track import Track
-from liveclf.units import FRAMES_PER_STEP, Ints
+from liveclf.units import FRAMES_PER_STEP
 
 _LOOK_BACK, _MAX_WAIT = 30, 15  # steps
 _PAUSE = 14  # frames of silence; a stop's closure is shorter
@@ -22,11 +22,6 @@ _LOWEST = -1.0
 _MOST = 100  # a part of more words than this, such as "son", goes with almost anything
 
 _LookUp = Callable[[str, Collection[Pronunciation]], tuple[Pronunciation, ...]]
-
-
-def _between(tokens: Ints) -> Ints:
-    """Only blanks and the mistaken boundary may lie between the two parts."""
-    return np.asarray(np.maximum(tokens[0], tokens[-1]))
 
 
 class LongerWords:
@@ -50,7 +45,8 @@ class LongerWords:
             return False
         tokens = patterns.token_scores(track.tokens[max(0, hit.first - _LOOK_BACK) : hit.first])
         paths = patterns.finished(patterns.advance(tokens, patterns.opening(tokens, 0)[:-1]))
-        rest = np.cumsum(_between(tokens)[::-1])[::-1]
+        # Only blanks and the mistaken boundary may lie between the two parts.
+        rest = np.cumsum(gap_scores(tokens)[::-1])[::-1]
         return bool((paths + np.append(rest, 0)).max() > fixed(_LOWEST))
 
     def start_with(self, track: Track, hit: Hit, heard_until: int) -> bool | None:
@@ -60,7 +56,7 @@ class LongerWords:
             return False
         # From the boundary's own step, so that there is at least one.
         tokens = patterns.token_scores(track.tokens[hit.last : heard_until])
-        entry = np.concatenate([[0], np.cumsum(_between(tokens))])
+        entry = np.concatenate([[0], np.cumsum(gap_scores(tokens))])
         reached = patterns.advance(tokens, entry[:-1])
         spoken = np.flatnonzero(np.append(after.argmax(axis=1), 0) == 0)[0]
         if patterns.finished(reached)[:, : spoken // FRAMES_PER_STEP + 4].max() > fixed(_LOWEST):

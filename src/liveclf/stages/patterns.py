@@ -40,9 +40,14 @@ def _lowest(phones: int) -> int:
     return fixed(-min(4.5 + 1.3 * phones, 15))
 
 
+def gap_scores(tokens: Ints) -> Ints:
+    """Each step's score as a blank or a boundary."""
+    return np.asarray(np.maximum(tokens[0], tokens[-1]))
+
+
 def outside_scores(tokens: Ints, stray_cost: float) -> Ints:
     """Each step's score if no word holds it: a blank, a boundary or a stray sound."""
-    return np.asarray(np.maximum(np.maximum(tokens[0], tokens[-1]), -fixed(stray_cost)))
+    return np.asarray(np.maximum(gap_scores(tokens), -fixed(stray_cost)))
 
 
 def score_of(paths: Ints) -> Ints:
