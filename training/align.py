@@ -22,6 +22,7 @@ from training.prepare import samples
 
 STATES, CONTEXT, COEFFICIENTS = 3, 3, 20
 NUMBER = {phone: i for i, phone in enumerate(PHONES, 1)}  # 0 is silence
+_FEW_VOICES_OR_WORDS = ("single_words", "german", "acted", "story_words", "stories")
 WORST_FIT = -2.6  # mean log ratio to the best state; about 3% of read words fall below
 
 
@@ -70,7 +71,7 @@ class Sentence:
         mfccs = mfccs[:, :COEFFICIENTS] - mfccs[self.loud, :COEFFICIENTS].mean(0)
         self.features = torch.from_numpy(
             mfccs / np.r_[80, 40, [15] * (COEFFICIENTS - 2)]
-        ).bfloat16()
+        ).half()
         chains = [(0, [0])]
         for i, word in enumerate(clip["words"]):
             chains += [
@@ -91,7 +92,7 @@ class Sentence:
         padded = torch.cat(
             [self.features[[0] * CONTEXT], self.features, self.features[[-1] * CONTEXT]]
         )
-        return padded.unfold(0, 2 * CONTEXT + 1, 1).flatten(1)
+        return padded.unfold(0, 2 * CONTEXT + 1, 1).flatten(1).float()
 
     def spread_evenly(self) -> None:
         numbers = [NUMBER[p] for word in self.clip["words"] for p in word["ways"][0]]
@@ -101,10 +102,7 @@ class Sentence:
 
     @torch.inference_mode()
     def align(self, network: nn.Module, log_prior: np.ndarray) -> None:
-        windows = self.windows()
-        padded = nn.functional.pad(windows, (0, 0, 0, -len(windows) % 64))  # few shapes to compile
-        with torch.autocast("cpu"):
-            scores = network(padded)[: len(windows)].float().log_softmax(1).numpy()
+        scores = network(self.windows()).log_softmax(1).numpy()
         self.path = viterbi(
             scores - log_prior, self.emits, self.slot, np.roll(self.last, 1), self.last
         )
@@ -138,8 +136,7 @@ def fit(
     inputs = torch.cat([s.windows()[::2] for s in sentences])
     labels = torch.from_numpy(np.concatenate([s.labels[::2] for s in sentences]))
     for batch in torch.randperm(len(labels)).split(1024)[:-1]:
-        with torch.autocast("cpu"):
-            loss = nn.functional.cross_entropy(network(inputs[batch]), labels[batch])
+        loss = nn.functional.cross_entropy(network(inputs[batch]), labels[batch])
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -184,7 +181,7 @@ def main() -> None:
         for name, index in indexes.items():
             short = [clip for clip in index if clip["length"] < 8 * RATE]
             chosen = random.sample(
-                short, min(len(short), 600 if name in ("single_words", "german") else 1800)
+                short, min(len(short), 600 if name in _FEW_VOICES_OR_WORDS else 1800)
             )
             pool += [Sentence(clip, audio[name], filters) for clip in chosen]
         network, log_prior = bootstrap(pool)

@@ -15,6 +15,22 @@ from training import held_out
 OTHER_LANGUAGES = (
     "ca cs cy de el eo es et eu fa fi fr hu ia id it ka lt lv mt pl pt ro sl sv-SE tr".split()
 )
+# The rest of Speech Commands, its background noises included, is kept for measuring.
+COMMANDS = "bed cat down go happy left no right stop up yes".split()
+_CREMA_SENTENCES = {
+    "IEO": "it's eleven o'clock",
+    "TIE": "that is exactly what happened",
+    "IOM": "I'm on my way to the meeting",
+    "IWW": "I wonder what this is about",
+    "TAI": "the airplane is almost full",
+    "MTI": "maybe tomorrow it will be cold",
+    "IWL": "I would like a new alarm clock",
+    "ITH": "I think I have a doctor's appointment",
+    "DFA": "don't forget a jacket",
+    "ITS": "I think I've seen this before",
+    "TSI": "the surface is slick",
+    "WSI": "we'll stop in a couple of minutes",
+}
 _ASPIRATING = ("cy", "de", "sv", "fa")
 _FOREIGN = phones.SYMBOLS | phones.table(
     "β=b ʎ=l ʝ=j ɕ=ʃ ʑ=ʒ ʂ=ʃ ɭ=l c=k ɟ=ɡ ʉ=y ɯ=ə ɜ=ə ɐ=ə ɹ=r ɔø=ɔɪ"
@@ -180,13 +196,37 @@ def an4(root: Path) -> list[Clip]:
 def single_words(root: Path) -> list[Clip]:
     """Speech Commands, and the public-domain part of Mycroft's wake words."""
     rows = [
-        (p, p.name.split("_")[0], p.parent.name)
-        for p in sorted(root.glob("speech-commands/*/*.wav"))
+        (path, path.name.split("_")[0], word)
+        for word in COMMANDS
+        for path in sorted(root.glob(f"speech-commands/{word}/*.wav"))
     ]
     rows = [row for row in rows if row[1] not in held_out.SPEAKERS["speech-commands"]]
     for word in ("amelia", "athena", "computer"):
         rows += [(p, "mycroft", word) for p in sorted(root.glob(f"precise/{word}/en/*.wav"))]
     return _spelt(rows, "en")
+
+
+def acted(root: Path) -> list[Clip]:
+    """CREMA-D. It has only twelve sentences, so every third clip is enough."""
+    rows = []
+    for path in sorted(root.glob("crema-d/AudioWAV/*.wav"))[::3]:
+        actor, sentence, *_ = path.stem.split("_")
+        rows.append((path, actor, _CREMA_SENTENCES[sentence]))
+    return _spelt(rows, "en")
+
+
+def _robotutor(root: Path, part: str) -> list[Clip]:
+    """Each file is named after what it says."""
+    paths = sorted((root / "robotutor" / part).rglob("*.mp3"))
+    return _spelt([(path, "robotutor", path.stem.replace("_", " ")) for path in paths], "en")
+
+
+def story_words(root: Path) -> list[Clip]:
+    return _robotutor(root, "English_StoryWords")
+
+
+def stories(root: Path) -> list[Clip]:
+    return _robotutor(root, "English_StoriesAudio")
 
 
 def learner_sentences(root: Path) -> Iterator[tuple[Path, str, list[dict]]]:
@@ -234,6 +274,6 @@ READERS: dict[str, Callable[[Path], list[Clip]]] = {
     reader.__name__: reader
     for reader in (
         librispeech, common_voice, other_languages, german, dutch, arctic, an4, single_words,
-        learners, model_labelled, synthetic,
+        learners, model_labelled, synthetic, acted, story_words, stories,
     )
 }  # fmt: skip

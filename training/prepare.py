@@ -35,7 +35,11 @@ def main() -> None:
         index, at = [], 0
         with (args.work / f"{name}.pcm").open("wb") as pcm:
             for clip in READERS[name](args.corpora):
-                audio = load(clip.path)
+                try:
+                    audio = load(clip.path)
+                except sf.LibsndfileError:
+                    print(f"{clip.path} cannot be read, and is left out.")
+                    continue
                 if len(audio) > RATE // 2 and (peak := abs(audio).max()) > 0:
                     pcm.write((audio * (30000 / peak)).astype(np.int16).tobytes())
                     words = [asdict(word) for word in clip.words]
