@@ -8,8 +8,8 @@ import numpy as np
 from pocketsphinx import Decoder
 
 from liveclf import Pipeline, Word
+from liveclf.acoustic.model import Model
 from liveclf.audio.files import AudioFile
-from liveclf.model import Model
 
 
 def main() -> None:

@@ -18,9 +18,9 @@ from ai_edge_quantizer import quantizer
 
 sys.path.insert(0, str(ROOT := Path(__file__).parents[1]))
 
-from liveclf.model import FEATURES, FORMAT, TOKENS
-from liveclf.stages.cnn import DUTCH, ENGLISH, INPUTS, Cnn, with_language
-from liveclf.stages.mfcc import Filters, Mfcc, RelativeLevel
+from liveclf.acoustic.cnn import DUTCH, ENGLISH, INPUTS, Cnn, with_language
+from liveclf.acoustic.mfcc import Filters, Mfcc, RelativeLevel
+from liveclf.acoustic.model import FEATURES, FORMAT, TOKENS
 from liveclf.units import FRAMES_PER_STEP
 from training import card as cards
 from training.network import INNER, LOOK_AHEAD, Network

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from liveclf.acoustic.model import Model
 from liveclf.events import Phone, Word
 from liveclf.learn.clips import Clip
 from liveclf.learn.predict import prompt_of
 from liveclf.lexicon.wordlist import WordList
-from liveclf.model import Model
 from liveclf.scorer import Scorer
 
 

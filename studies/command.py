@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from liveclf.acoustic.model import Model
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.learn.clips import Clip, refuse
 from liveclf.lexicon.wordlist import WordList
-from liveclf.model import Model
 
 NONE = "–"
 MET, MISSED = "met", "**missed**"

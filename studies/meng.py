@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from liveclf.acoustic.model import TOKENS, Model
+from liveclf.acoustic.track import Track
 from liveclf.errors import UsageError
 from liveclf.learn.clips import Clip, load_clips
 from liveclf.learn.predict import prompt_of
 from liveclf.lexicon.phones import PHONES, plain
 from liveclf.lexicon.wordlist import WordList
-from liveclf.model import TOKENS, Model
-from liveclf.stages.track import Track
 from liveclf.units import RATE, STEP, Floats, Ints
 from studies import command, meng_features, meng_model
 from studies.alignment import align, timed_phones

@@ -12,8 +12,8 @@ from typing import Any
 
 import soundfile as sf
 
+from liveclf.acoustic.model import Model
 from liveclf.learn.clips import RIGHT, Clip, load_clips
-from liveclf.model import Model
 from liveclf.units import RATE
 from studies import command
 from studies.alignment import align

@@ -8,11 +8,11 @@ from itertools import pairwise
 import numpy as np
 import parselmouth
 
+from liveclf.acoustic.model import Model
 from liveclf.errors import UsageError
 from liveclf.learn.clips import Clip
 from liveclf.lexicon.phones import VOWELS
 from liveclf.lexicon.wordlist import WordList
-from liveclf.model import Model
 from liveclf.units import RATE, Floats, Ints
 from studies.alignment import align, timed_phones
 

@@ -9,7 +9,7 @@ import pytest
 from helpers import VirtualMicrophone
 from hypothesis import settings
 
-from liveclf.model import Model
+from liveclf.acoustic.model import Model
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

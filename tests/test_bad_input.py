@@ -18,15 +18,16 @@ from helpers import clip, events_of, words_in
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from liveclf import LiveclfError, Pipeline, speakers
+from liveclf import LiveclfError, Pipeline
+from liveclf.acoustic.model import Model
 from liveclf.errors import explain
 from liveclf.learn.clips import load_clips
 from liveclf.lexicon.phones import written
 from liveclf.lexicon.typical_errors import slips
 from liveclf.lexicon.wordlist import load_text, load_words
-from liveclf.model import Model
-from liveclf.outputs.derived import DERIVED
-from liveclf.report.corrections import apply_corrections, write_corrected
+from liveclf.prosody import speakers
+from liveclf.recording.corrections import apply_corrections, write_corrected
+from liveclf.recording.derived import DERIVED
 from liveclf.report.folder import open_folder
 
 STORED = Path(__file__).parent / "stored/format-1"

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from liveclf.acoustic.model import TOKENS
 from liveclf.lexicon.wordlist import load_words
-from liveclf.model import TOKENS
-from liveclf.stages.align import Alignment, align
-from liveclf.stages.goodness import Goodness, Odds
-from liveclf.stages.patterns import SLIP_COST, Patterns
-from liveclf.stages.prompt import place_words
-from liveclf.stages.pronunciation import Assessor, Attempt
-from liveclf.stages.search import Search
+from liveclf.pronunciation.assess import Assessor, Attempt
+from liveclf.pronunciation.goodness import Goodness, Odds
+from liveclf.search.align import Alignment, align
+from liveclf.search.known_text import place_words
+from liveclf.search.patterns import SLIP_COST, Patterns
+from liveclf.search.stream import Search
 
 
 def heard(tokens):

@@ -10,12 +10,12 @@ from helpers import RATE, speech
 from hypothesis import given
 from hypothesis import strategies as st
 
+from liveclf.acoustic.mfcc import Mfcc, RelativeLevel
+from liveclf.acoustic.track import Tape
+from liveclf.acoustic.vad import Gate
 from liveclf.audio.ring import Ring
-from liveclf.stages.acoustics import formants
-from liveclf.stages.mfcc import Mfcc, RelativeLevel
-from liveclf.stages.pitch import MARGIN, PITCH_STEP, pitch, without_jumps
-from liveclf.stages.track import Tape
-from liveclf.stages.vad import Gate
+from liveclf.prosody.pitch import MARGIN, PITCH_STEP, pitch, without_jumps
+from liveclf.prosody.word_measures import formants
 
 SPEECH = speech("ball", "banana")
 cuts = st.lists(st.integers(0, len(SPEECH)), max_size=30).map(sorted)

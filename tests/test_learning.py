@@ -14,13 +14,13 @@ from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from liveclf import LiveclfError
+from liveclf.acoustic.model import Model
 from liveclf.audio.files import AudioFile
 from liveclf.cli.replay import DEMO
 from liveclf.learn import metrics
 from liveclf.learn.clips import load_clips
 from liveclf.learn.splits import folds
 from liveclf.learn.tasks import fit_probe
-from liveclf.model import Model
 
 SPEEDS = (0.9, 0.95, 1.0, 1.05, 1.1)
 

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from liveclf import LiveclfError, Pipeline
-from liveclf.model import Model
-from liveclf.outputs.jsonl import as_dict
-from liveclf.stages.register import style
+from liveclf.acoustic.model import Model
+from liveclf.listeners.jsonl import as_dict
+from liveclf.prosody.register import style
 
 WORDS = "ball,cup,blicket"
 SPEECH = speech("ball", "banana", "cup", "blicket")

@@ -314,7 +314,7 @@ def test_f11_a_corpus_is_mirrored_and_a_bad_file_stops_nothing(corpus, jobs):
 
 def test_workers_that_are_spawned_as_on_windows_and_macos_give_the_same(corpus):
     code = (
-        "import types, liveclf.cli.app as app, liveclf.corpus.pool as pool;"
+        "import types, liveclf.cli.app as app, liveclf.batch.pool as pool;"
         "pool.sys = types.SimpleNamespace(platform='win32'); app.main()"
     )
     subprocess.run([sys.executable, "-c", code, *corpus, "--jobs", "2"], check=True, timeout=120)
@@ -323,7 +323,7 @@ def test_workers_that_are_spawned_as_on_windows_and_macos_give_the_same(corpus):
 
 def test_a_bug_that_one_file_meets_is_that_files_failure(corpus):
     code = (
-        "import liveclf.cli.app as app, liveclf.corpus.replayer as r; real = r.AudioFile;"
+        "import liveclf.cli.app as app, liveclf.batch.replayer as r; real = r.AudioFile;"
         "r.AudioFile = lambda path, _: 1 / 0 if 'a' in path.parts else real(path); app.main()"
     )
     done = subprocess.run([sys.executable, "-c", code, *corpus], capture_output=True, timeout=120)

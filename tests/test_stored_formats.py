@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from helpers import of_type, run, run_json, words_in, write_speech
 
-from liveclf import speakers
-from liveclf.outputs.manifest import Manifest
+from liveclf.prosody import speakers
+from liveclf.recording.manifest import Manifest
 from liveclf.report.folder import open_folder
 
 STORED = Path(__file__).parent / "stored/format-1"

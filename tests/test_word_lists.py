@@ -6,10 +6,10 @@ from helpers import error_of, run, run_json
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from liveclf import tables
 from liveclf.errors import UsageError
 from liveclf.lexicon import phones
 from liveclf.lexicon.wordlist import load_words
+from liveclf.storage import tables
 
 
 def said(words, lang=None):

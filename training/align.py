@@ -14,8 +14,8 @@ import numpy as np
 import torch
 from torch import nn
 
+from liveclf.acoustic.mfcc import Filters, Mfcc
 from liveclf.lexicon.phones import PHONES
-from liveclf.stages.mfcc import Filters, Mfcc
 from liveclf.units import RATE
 from training.corpora import READERS
 from training.prepare import samples
@@ -69,9 +69,7 @@ class Sentence:
         )
         self.loud = mfccs[:, 0] > np.percentile(mfccs[:, 0], [5, 95]) @ [0.6, 0.4]
         mfccs = mfccs[:, :COEFFICIENTS] - mfccs[self.loud, :COEFFICIENTS].mean(0)
-        self.features = torch.from_numpy(
-            mfccs / np.r_[80, 40, [15] * (COEFFICIENTS - 2)]
-        ).half()
+        self.features = torch.from_numpy(mfccs / np.r_[80, 40, [15] * (COEFFICIENTS - 2)]).half()
         chains = [(0, [0])]
         for i, word in enumerate(clip["words"]):
             chains += [

@@ -9,8 +9,8 @@ import soxr
 from numpy.random import Generator
 from parselmouth.praat import call
 
+from liveclf.acoustic.mfcc import BANDS, Filters
 from liveclf.lexicon.phones import CONSONANTS
-from liveclf.stages.mfcc import BANDS, Filters
 from liveclf.units import RATE, WINDOW
 from training.prepare import load
 

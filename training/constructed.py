@@ -3,10 +3,10 @@
 import random
 from collections.abc import Iterator
 
+from liveclf.acoustic.model import TOKENS
 from liveclf.lexicon.likeness import likeness
 from liveclf.lexicon.phones import CONSONANTS, VOWELS, Pronunciation
 from liveclf.lexicon.typical_errors import TypicalError
-from liveclf.model import TOKENS
 
 INVENTORY = {
     "en": [p for p in CONSONANTS + VOWELS if p not in "p t k x r ʋ e a o ə y ʏ ø ɛi œy".split()],

@@ -11,10 +11,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from liveclf.acoustic.cnn import DUTCH, ENGLISH, OTHER_LANGUAGE, with_language
+from liveclf.acoustic.mfcc import Filters, RelativeLevel, cepstra
+from liveclf.acoustic.model import TOKENS
 from liveclf.lexicon.phones import CONSONANTS
-from liveclf.model import TOKENS
-from liveclf.stages.cnn import DUTCH, ENGLISH, OTHER_LANGUAGE, with_language
-from liveclf.stages.mfcc import Filters, RelativeLevel, cepstra
 from liveclf.units import FRAMES_PER_STEP, HOP, RATE, WINDOW
 from training import augment, held_out
 from training.augment import log_uniform

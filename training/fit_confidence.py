@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from liveclf.acoustic.heads import Head
+from liveclf.acoustic.model import Model
+from liveclf.acoustic.track import Track
 from liveclf.lexicon.phones import plain
 from liveclf.lexicon.spelling import pronounce
 from liveclf.lexicon.wordlist import WordList, load_text, load_words
-from liveclf.model import Model
 from liveclf.scorer import Scorer
-from liveclf.stages.heads import Head
-from liveclf.stages.search import Search
-from liveclf.stages.track import Track
-from liveclf.stages.words import RIVALS, Found, WordJudge
+from liveclf.search.stream import Search
+from liveclf.words import RIVALS, Found, WordJudge
 from training.corpora import tokens
 from training.fitting import clips, fit_head
 

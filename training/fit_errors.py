@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
+from liveclf.acoustic.heads import Head
+from liveclf.acoustic.model import Model
 from liveclf.lexicon.phones import sounds
 from liveclf.lexicon.wordlist import Target, WordList, load_text
-from liveclf.model import Model
+from liveclf.pronunciation.assess import Assessor, Attempt
 from liveclf.scorer import Scorer
-from liveclf.stages.heads import Head
-from liveclf.stages.pronunciation import Assessor, Attempt
 from liveclf.units import RATE
 from training import held_out
 from training.constructed import random_error

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from liveclf.model import Model
+from liveclf.acoustic.model import Model
 from training import card as cards
 from training.fit_confidence import fit_confidence
 from training.fit_errors import fit_errors

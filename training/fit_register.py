@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from liveclf.acoustic.heads import Head
+from liveclf.acoustic.model import Model
 from liveclf.events import Utterance
-from liveclf.model import Model
 from liveclf.pipeline import Pipeline
-from liveclf.stages.heads import Head
-from liveclf.stages.register import baseline_of, head_inputs, style
+from liveclf.prosody.register import baseline_of, head_inputs, style
 from training.fitting import clips, fit_head
 
 READERS_WEIGHT = 15

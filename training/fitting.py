@@ -7,7 +7,7 @@ import numpy as np
 import scipy.optimize
 import scipy.special
 
-from liveclf.stages.heads import Head
+from liveclf.acoustic.heads import Head
 from training.prepare import load
 
 

@@ -11,7 +11,7 @@ import torch
 from ai_edge_litert import schema_py_generated as schema
 from torch import Tensor, nn
 
-from liveclf.stages.cnn import Cnn
+from liveclf.acoustic.cnn import Cnn
 from training.network import WIDTH, Network
 
 _OPS = schema.BuiltinOperator

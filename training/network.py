@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from liveclf.model import TOKENS
-from liveclf.stages.cnn import INPUTS
-from liveclf.stages.mfcc import BANDS, Filters
+from liveclf.acoustic.cnn import INPUTS
+from liveclf.acoustic.mfcc import BANDS, Filters
+from liveclf.acoustic.model import TOKENS
 from liveclf.units import FRAMES_PER_STEP
 
 WIDTH, BLOCKS, KERNEL = 224, 10, 5

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.data import DataLoader, Dataset
 
-from liveclf.model import TOKENS
-from liveclf.stages.cnn import INPUTS
+from liveclf.acoustic.cnn import INPUTS
+from liveclf.acoustic.model import TOKENS
 from liveclf.units import FRAMES_PER_STEP, RATE, STEP
 from training import card
 from training.examples import Examples

@@ -11,21 +11,21 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from liveclf.acoustic.model import Model
+from liveclf.acoustic.track import Track
+from liveclf.acoustic.vad import Gate, Passed
+from liveclf.audio.resample import Resampler, as_floats, number
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.events import Alert, NearMiss, Speech, Utterance
 from liveclf.lexicon.wordlist import WordList
-from liveclf.model import Model
-from liveclf.stages import utterances
-from liveclf.stages.patterns import Hit
-from liveclf.stages.prosody import ProsodyMeter
-from liveclf.stages.register import Baseline
-from liveclf.stages.resample import Resampler, as_floats, number
-from liveclf.stages.search import Search
-from liveclf.stages.track import Track
-from liveclf.stages.utterances import MAX_UTTERANCE_STEPS
-from liveclf.stages.vad import Gate, Passed
-from liveclf.stages.words import Found, WordJudge
+from liveclf.prosody import utterances
+from liveclf.prosody.meter import ProsodyMeter
+from liveclf.prosody.register import Baseline
+from liveclf.prosody.utterances import MAX_UTTERANCE_STEPS
+from liveclf.search.patterns import Hit
+from liveclf.search.stream import Search
 from liveclf.units import BLOCK, FRAMES_PER_STEP, RATE, STEP, Floats
+from liveclf.words import Found, WordJudge
 
 MAX_ONE_WORD_SECONDS = 30
 _KEEP_STEPS = MAX_UTTERANCE_STEPS + 2 * BLOCK // STEP

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from liveclf.acoustic.model import TOKENS, Model
+from liveclf.acoustic.track import Track
 from liveclf.errors import LiveclfError
 from liveclf.events import Word
 from liveclf.lexicon.wordlist import Target, WordList
-from liveclf.model import TOKENS, Model
-from liveclf.stages.patterns import Patterns
-from liveclf.stages.prompt import place_words
-from liveclf.stages.prosody import ProsodyMeter
-from liveclf.stages.track import Track
-from liveclf.stages.utterances import is_speech
-from liveclf.stages.words import Found, WordJudge
+from liveclf.prosody.meter import ProsodyMeter
+from liveclf.prosody.utterances import is_speech
+from liveclf.search.known_text import place_words
+from liveclf.search.patterns import Patterns
 from liveclf.units import RATE, STEP, Floats
+from liveclf.words import Found, WordJudge
 
 MAX_SECONDS, MAX_WORDS = 180, 600
 

@@ -8,13 +8,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from liveclf import speakers
 from liveclf.audio.source import Source
 from liveclf.events import Alert, Event, Marker, Utterance
-from liveclf.outputs.annotation import Annotation
-from liveclf.outputs.recording import Recording
 from liveclf.pipeline import Pipeline
-from liveclf.stages.register import BASELINE_SECONDS, Baseline, baseline_of
+from liveclf.prosody import speakers
+from liveclf.prosody.register import BASELINE_SECONDS, Baseline, baseline_of
+from liveclf.recording.annotation import Annotation
+from liveclf.recording.writer import Recording
 from liveclf.units import Floats
 
 STOP_SIGNALS = [

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import numpy as np
 import soundfile
 
+from liveclf.audio.resample import Resampler, as_floats
 from liveclf.audio.source import Item
 from liveclf.errors import LiveclfError
 from liveclf.events import Alert
-from liveclf.stages.resample import Resampler, as_floats
 from liveclf.units import BLOCK, RATE, Floats
 
 if TYPE_CHECKING:

@@ -130,9 +130,9 @@ def replay(
     json: Json = False,
 ) -> None:
     """Run recordings through the same pipeline."""
+    from liveclf.batch.replayer import Options
     from liveclf.cli.replay import run_replay
     from liveclf.cli.words import load_setup
-    from liveclf.corpus.replayer import Options
 
     options = Options(*load_setup(words, lang, errors, model), one_word, sensitivity, channel)
     raise typer.Exit(run_replay(paths, options, out, jobs, shard, rate, speaker, json))
@@ -305,7 +305,7 @@ def main() -> None:
     try:
         app(prog_name="liveclf")
     except (LiveclfError, OSError) as error:
-        from liveclf.outputs.text import tell
+        from liveclf.storage.text import tell
 
         tell(f"error: {explain(error)}")
         sys.exit(2 if isinstance(error, UsageError) else 1)

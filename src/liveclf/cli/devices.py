@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 
 from liveclf.audio import devices
-from liveclf.outputs.text import printable
+from liveclf.storage.text import printable
 
 
 def run_devices(as_json: bool) -> None:

@@ -7,16 +7,16 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from liveclf.acoustic.model import Model
 from liveclf.cli.words import load_setup
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.learn import predict, tasks
 from liveclf.learn.clips import Clip, load_clips
 from liveclf.learn.evaluation import Result, evaluate
 from liveclf.lexicon.wordlist import Target, WordList, list_of
-from liveclf.model import Model
-from liveclf.outputs.jsonl import as_dict
-from liveclf.outputs.manifest import NAME
-from liveclf.outputs.text import padded, printable, tell
+from liveclf.listeners.jsonl import as_dict
+from liveclf.recording.manifest import NAME
+from liveclf.storage.text import padded, printable, tell
 
 _LONGEST_LABEL = 3  # words; a longer text is a sentence to score, not a class
 _FEW_CLIPS = 10

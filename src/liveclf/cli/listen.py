@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from liveclf import speakers
 from liveclf.audio.microphone import Microphone
 from liveclf.audio.source import Source
 from liveclf.cli.running import run_dashboard, run_printing, stop_on_signals, wants_dashboard
 from liveclf.errors import UsageError
-from liveclf.outputs.lsl import LslOutlet
-from liveclf.outputs.manifest import Manifest, settings_of
-from liveclf.outputs.recording import AUDIO, Recording, new_folder
-from liveclf.outputs.text import clock, tell
+from liveclf.listeners.lsl import LslOutlet
 from liveclf.pipeline import Pipeline
+from liveclf.prosody import speakers
+from liveclf.recording.manifest import Manifest, settings_of
+from liveclf.recording.writer import AUDIO, Recording, new_folder
 from liveclf.session import Session
+from liveclf.storage.text import clock, tell
 
 
 def live_session(

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from liveclf.acoustic.model import Model
 from liveclf.audio.files import AudioFile
 from liveclf.audio.microphone import Microphone
 from liveclf.audio.paced import Paced
@@ -11,13 +12,12 @@ from liveclf.cli.running import run_screen, stop_on_signals, wants_dashboard
 from liveclf.errors import LiveclfError, UsageError, about
 from liveclf.events import Alert
 from liveclf.lexicon.wordlist import WordList
-from liveclf.model import Model
-from liveclf.outputs.console import Console
-from liveclf.outputs.jsonl import as_dict, to_line
-from liveclf.outputs.text import printable, table_text, tell
+from liveclf.listeners.console import Console
+from liveclf.listeners.jsonl import as_dict, to_line
 from liveclf.practice.drill import Drill
 from liveclf.practice.feedback import Feedback
 from liveclf.practice.history import COLUMNS, History, progress_text
+from liveclf.storage.text import printable, table_text, tell
 
 
 def show_history(history: History, export: Path | None, as_json: bool) -> None:

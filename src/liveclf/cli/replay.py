@@ -8,21 +8,21 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from liveclf import speakers
 from liveclf.audio.files import AudioFile
 from liveclf.audio.paced import SPEEDS, Paced
 from liveclf.audio.pipe import Pipe
+from liveclf.batch.jobs import Job, find_jobs
+from liveclf.batch.pool import run_jobs
+from liveclf.batch.replayer import Options, Outcome, Replayer
+from liveclf.batch.summary import keep_error, write_summary
 from liveclf.cli.listen import live_session
 from liveclf.cli.running import run_dashboard, run_printing, stop_on_signals, wants_dashboard
 from liveclf.cli.words import load_setup
-from liveclf.corpus.jobs import Job, find_jobs
-from liveclf.corpus.pool import run_jobs
-from liveclf.corpus.replayer import Options, Outcome, Replayer
-from liveclf.corpus.summary import keep_error, write_summary
 from liveclf.errors import UsageError, about
 from liveclf.events import Event
-from liveclf.outputs.console import Console
-from liveclf.outputs.text import clock, tell
+from liveclf.listeners.console import Console
+from liveclf.prosody import speakers
+from liveclf.storage.text import clock, tell
 
 DEMO = Path(__file__).parents[1] / "demo"
 

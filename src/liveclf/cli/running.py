@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from liveclf.events import Event
-from liveclf.outputs.console import Console
+from liveclf.listeners.console import Console
 from liveclf.session import STOP_SIGNALS, Session
 
 if TYPE_CHECKING:

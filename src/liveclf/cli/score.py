@@ -5,16 +5,16 @@ import functools
 import json
 from pathlib import Path
 
-from liveclf import tables
 from liveclf.audio.files import AudioFile
 from liveclf.errors import UsageError, explain
 from liveclf.events import Phone, Word
 from liveclf.lexicon.phones import sounds
 from liveclf.lexicon.wordlist import Target, load_text
-from liveclf.outputs.console import marked_phones, tell_alert
-from liveclf.outputs.jsonl import as_dict
-from liveclf.outputs.text import padded, printable, tell
+from liveclf.listeners.console import marked_phones, tell_alert
+from liveclf.listeners.jsonl import as_dict
 from liveclf.scorer import MAX_SECONDS, Scorer
+from liveclf.storage import tables
+from liveclf.storage.text import padded, printable, tell
 
 _ROW = "  {:<16} {:<10} {:>7}  {:<18} {}"
 

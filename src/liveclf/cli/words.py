@@ -3,12 +3,12 @@
 import json
 from pathlib import Path
 
+from liveclf.acoustic.model import Model
 from liveclf.errors import UsageError
 from liveclf.lexicon.confusable import alike_pairs, homophones
 from liveclf.lexicon.phones import written
 from liveclf.lexicon.wordlist import WordList
-from liveclf.model import Model
-from liveclf.outputs.text import padded, printable, tell
+from liveclf.storage.text import padded, printable, tell
 
 
 def load_setup(

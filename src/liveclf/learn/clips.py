@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from liveclf import tables
 from liveclf.audio.files import AudioFile, audio_files
 from liveclf.errors import UsageError, about
 from liveclf.events import Register
 from liveclf.lexicon.spelling import normalise
-from liveclf.outputs.annotation import REGISTER_NAMES
+from liveclf.recording.annotation import REGISTER_NAMES
+from liveclf.storage import tables
 from liveclf.units import Floats
 
 MAX_CLIPS, MAX_SECONDS = 50_000, 30

@@ -8,7 +8,7 @@ import numpy as np
 
 from liveclf.errors import LiveclfError
 from liveclf.lexicon.spelling import normalise
-from liveclf.report.corrections import apply_corrections
+from liveclf.recording.corrections import apply_corrections
 from liveclf.report.folder import open_folder
 
 

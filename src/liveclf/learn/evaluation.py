@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from liveclf.acoustic.model import Model
 from liveclf.errors import UsageError
 from liveclf.learn import metrics, predict
 from liveclf.learn.clips import Clip, refuse
 from liveclf.learn.predict import Prediction
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import WordList
-from liveclf.model import Model
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from liveclf.acoustic.model import Model
 from liveclf.errors import about
 from liveclf.events import Utterance, Word
 from liveclf.learn import metrics
 from liveclf.learn.clips import RIGHT, Clip
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import Target, WordList, load_text
-from liveclf.model import Model
 from liveclf.pipeline import Pipeline
 from liveclf.scorer import Scorer
 

@@ -11,6 +11,9 @@ import numpy as np
 import soxr
 from sklearn.linear_model import LogisticRegression
 
+from liveclf.acoustic.model import TOKENS, Model
+from liveclf.acoustic.probe import Probe
+from liveclf.acoustic.track import Track
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.learn import predict
 from liveclf.learn.clips import RIGHT, Clip, labelled, refuse
@@ -19,12 +22,9 @@ from liveclf.learn.splits import folds
 from liveclf.lexicon.phones import Pronunciation, sounds
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import MAX_PHONES, WordList
-from liveclf.model import TOKENS, Model
+from liveclf.pronunciation.assess import OWN_WRONG, with_error_odds
+from liveclf.prosody.register import head_inputs, style
 from liveclf.scorer import Scorer
-from liveclf.stages.probe import Probe
-from liveclf.stages.pronunciation import OWN_WRONG, with_error_odds
-from liveclf.stages.register import head_inputs, style
-from liveclf.stages.track import Track
 from liveclf.units import STEP, Floats, Ints
 
 Card = dict[str, Any]

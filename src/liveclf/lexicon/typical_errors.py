@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from liveclf import tables
 from liveclf.errors import UsageError
 from liveclf.lexicon import phones
 from liveclf.lexicon.phones import Pronunciation
 from liveclf.lexicon.spelling import LANGUAGES, normalise
+from liveclf.storage import tables
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from liveclf import tables
 from liveclf.errors import UsageError
 from liveclf.lexicon import phones, spelling
 from liveclf.lexicon.phones import Pronunciation
 from liveclf.lexicon.typical_errors import TypicalError, typical_errors
+from liveclf.storage import tables
 
 MAX_WORDS, MAX_PHONES, MAX_WAYS = 2000, 60, 8
 PRESETS = {"dutch-12": "nl", "english-49": "en", "vowels-12": "en"}

@@ -11,19 +11,19 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from liveclf.acoustic.model import Model
+from liveclf.acoustic.track import Tape
 from liveclf.audio import devices
+from liveclf.audio.resample import Resampler
 from liveclf.audio.source import Source
 from liveclf.events import Event, Utterance
 from liveclf.lexicon.wordlist import Target, WordList
-from liveclf.model import Model
 from liveclf.pipeline import Pipeline
 from liveclf.practice.feedback import Feedback, judge_attempt
 from liveclf.practice.history import History
 from liveclf.practice.order import Order
 from liveclf.scorer import Scorer
 from liveclf.session import Session
-from liveclf.stages.resample import Resampler
-from liveclf.stages.track import Tape
 from liveclf.units import RATE, Floats
 
 _PAUSE = 0.27  # seconds of silence that end an attempt

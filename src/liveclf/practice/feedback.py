@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
+from liveclf.acoustic.model import TOKENS
+from liveclf.acoustic.track import Track
 from liveclf.events import Phone, Verdict, Word
 from liveclf.lexicon.phones import VOWELS
 from liveclf.lexicon.wordlist import Target, WordList
-from liveclf.model import TOKENS
 from liveclf.scorer import Scorer
-from liveclf.stages.track import Track
 from liveclf.units import Floats
 
 Point = tuple[float, float]

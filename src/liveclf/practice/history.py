@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import Any
 
 from liveclf.errors import LiveclfError
-from liveclf.outputs.console import marked_phones
+from liveclf.listeners.console import marked_phones
 from liveclf.practice.feedback import Feedback
-from liveclf.speakers import data_folder
+from liveclf.prosody.speakers import data_folder
 
 FORMAT = 1
 COLUMNS = ("time", "learner", "lang", "word", "verdict", "error_p", "error", "phones")

@@ -1,11 +1,11 @@
 """A model to imitate: the teacher's recording, or else espeak-ng saying the word's phones."""
 
 from liveclf.audio.files import AudioFile
+from liveclf.audio.resample import Resampler, as_floats
 from liveclf.errors import about
 from liveclf.lexicon import espeak, phones
 from liveclf.lexicon.spelling import VOICES
 from liveclf.lexicon.wordlist import Target
-from liveclf.stages.resample import Resampler, as_floats
 from liveclf.units import Floats
 
 _MAX_SECONDS = 30

@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from liveclf.events import Vowel
-from liveclf.outputs.annotation import Annotation
-from liveclf.outputs.text import clock, printable
+from liveclf.recording.annotation import Annotation
+from liveclf.storage.text import clock, printable
 
 _STYLE: Any = {"svg.fonttype": "none", "text.parse_math": False, "font.size": 10}
 _INK, _FAINT, _FAULT = "#0b6aa2", "#9aa4b2", "#c00000"

@@ -5,11 +5,11 @@ from pathlib import Path
 import soundfile
 
 from liveclf.errors import LiveclfError
-from liveclf.outputs.annotation import span_at
-from liveclf.outputs.text import table_text, write_whole
+from liveclf.recording.annotation import span_at
 from liveclf.report.folder import Folder
 from liveclf.report.sound import cut
-from liveclf.tables import CLIPS
+from liveclf.storage.tables import CLIPS
+from liveclf.storage.text import table_text, write_whole
 
 _MARGIN = 0.03  # seconds
 _COLUMNS = (

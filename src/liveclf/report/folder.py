@@ -7,10 +7,10 @@ from pathlib import Path
 
 from liveclf.audio.files import AudioFile
 from liveclf.errors import LiveclfError
-from liveclf.outputs.annotation import Annotation
-from liveclf.outputs.derived import write_derived
-from liveclf.outputs.manifest import NAME, Manifest
-from liveclf.outputs.recording import EVENTS, is_being_recorded
+from liveclf.recording.annotation import Annotation
+from liveclf.recording.derived import write_derived
+from liveclf.recording.manifest import NAME, Manifest
+from liveclf.recording.writer import EVENTS, is_being_recorded
 
 
 @dataclass

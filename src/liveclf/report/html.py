@@ -9,7 +9,7 @@ import jinja2
 
 from liveclf import __version__
 from liveclf.errors import LiveclfError
-from liveclf.outputs.text import clock, write_whole
+from liveclf.storage.text import clock, write_whole
 
 _SIGNATURE = b'<meta name="generator" content="liveclf'
 

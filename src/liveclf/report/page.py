@@ -10,7 +10,7 @@ import soundfile
 import soxr
 
 from liveclf.events import Vowel
-from liveclf.outputs.annotation import Said, Span, span_at
+from liveclf.recording.annotation import Said, Span, span_at
 from liveclf.report import charts
 from liveclf.report.folder import Folder
 from liveclf.report.html import write_html

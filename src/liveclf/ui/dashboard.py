@@ -25,9 +25,9 @@ from liveclf.events import (
     Utterance,
     Word,
 )
-from liveclf.outputs.annotation import declared_register
-from liveclf.outputs.text import clock
+from liveclf.recording.annotation import declared_register
 from liveclf.session import Session
+from liveclf.storage.text import clock
 from liveclf.ui import panels
 from liveclf.ui.history import History, Row
 from liveclf.ui.lines import ACCENT, ALARM, BAD, BOLD, DIM, PLAIN, Line, Lines

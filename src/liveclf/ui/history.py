@@ -7,8 +7,8 @@ from rich.cells import set_cell_size
 from rich.style import Style
 
 from liveclf.events import Alert, Event, Gap, Marker, Utterance, Word
-from liveclf.outputs.console import register_text, verdict_text
-from liveclf.outputs.text import clock
+from liveclf.listeners.console import register_text, verdict_text
+from liveclf.storage.text import clock
 from liveclf.ui.lines import ACCENT, BAD, BOLD, DIM, PLAIN, REVERSE, VERDICTS, Line
 
 MAX_ROWS = 2000

@@ -7,7 +7,7 @@ from rich.style import Style
 from textual.strip import Strip
 from textual.widget import Widget
 
-from liveclf.outputs.text import printable
+from liveclf.storage.text import printable
 
 PLAIN, BOLD, DIM = Style(), Style(bold=True), Style(color="#9aa4b2")
 GOOD, DOUBT, BAD = (Style(color=c, bold=True) for c in ("#5fd787", "#ffd75f", "#ff6b6b"))

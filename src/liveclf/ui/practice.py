@@ -17,12 +17,12 @@ from textual.widgets import Footer, Static
 from liveclf.errors import LiveclfError
 from liveclf.events import Alert, Event
 from liveclf.lexicon.phones import written
-from liveclf.outputs.text import printable
 from liveclf.practice.drill import Drill
 from liveclf.practice.feedback import Feedback
 from liveclf.practice.history import progress_text
 from liveclf.practice.order import TRIES
 from liveclf.practice.voice import model_audio
+from liveclf.storage.text import printable
 from liveclf.ui import panels
 from liveclf.ui.big_text import big
 from liveclf.ui.lines import ACCENT, ALARM, BOLD, DIM, DOUBT, PLAIN, VERDICTS, Line, Lines

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from liveclf.acoustic.mfcc import Filters, Mfcc
 from liveclf.audio.health import CLIPPED
-from liveclf.stages.mfcc import Filters, Mfcc
-from liveclf.stages.pitch import MARGIN, PITCH_STEP, pitch
-from liveclf.stages.resample import Resampler
+from liveclf.audio.resample import Resampler
+from liveclf.prosody.pitch import MARGIN, PITCH_STEP, pitch
 from liveclf.units import HOP, Floats
 
 COLUMN = 3 * PITCH_STEP

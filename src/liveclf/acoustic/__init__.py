@@ -1,0 +1,1 @@
+"""Samples to phone probabilities: the VAD, the front end and the models."""

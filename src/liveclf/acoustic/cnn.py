@@ -1,0 +1,111 @@
+"""Run the streaming phone CNN with LiteRT."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from liveclf.acoustic.mfcc import BANDS
+from liveclf.units import FRAMES_PER_STEP, Floats
+
+INPUTS = BANDS + 2
+"""For each frame: the MFCCs, the level's rise, and the language."""
+ENGLISH, DUTCH, OTHER_LANGUAGE = 0, 1, -1
+"""The last is for training only."""
+_STATE = ("past_features", "past_blocks")
+
+
+@dataclass(frozen=True)
+class Heard:
+    """The CNN's outputs for some steps."""
+
+    tokens: Floats
+    """CTC log probabilities, steps by tokens: which sounds came, in which order."""
+    frames: Floats
+    """Logits of silence and each phone, 10 ms frames by phones: when each sound came."""
+    inner: Floats | None
+    """Steps by layers by channels, if asked for."""
+
+
+def with_language(features: Floats, language: int) -> Floats:
+    return np.column_stack([features, np.full(len(features), language, np.float32)])
+
+
+@contextlib.contextmanager
+def _quiet_stderr() -> Iterator[None]:
+    """LiteRT announces its delegate on file descriptor 2, and has no switch for that."""
+    saved = os.dup(2)
+    with open(os.devnull, "wb") as null:
+        os.dup2(null.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+class Cnn:
+    """The export has one signature per block size: small for low delay, large for throughput.
+
+    It holds no stream's state, but must stay on one thread at a time.
+    """
+
+    def __init__(self, tflite: bytes) -> None:
+        with _quiet_stderr():
+            interpreter = Interpreter(model_content=tflite, num_threads=1)
+            runners = [
+                interpreter.get_signature_runner(name) for name in interpreter.get_signature_list()
+            ]
+            details = [runner.get_input_details() for runner in runners]
+            sizes = [int(d["features"]["shape"][0]) for d in details]
+            self._runners = dict(sorted(zip(sizes, runners, strict=True), reverse=True))
+            self._fresh = {name: np.zeros(details[0][name]["shape"], np.float32) for name in _STATE}
+            self.inner_size = int(np.prod(runners[0].get_output_details()["inner"]["shape"][1:]))
+            self.run(np.zeros(details[0]["features"]["shape"], np.float32), self.fresh_state())
+
+    def fresh_state(self) -> dict[str, Floats]:
+        return dict(self._fresh)
+
+    def run(self, features: Floats, state: dict[str, Floats], inner: bool = False) -> Heard:
+        """Takes at least one step of features, in whole steps, and updates `state`."""
+        outputs = []
+        for size, runner in self._runners.items():
+            while len(features) >= size:
+                outputs.append(runner(features=features[:size], **state))
+                state.update({name: outputs[-1][name] for name in _STATE})
+                features = features[size:]
+
+        def joined(name: str) -> Floats:
+            return np.concatenate([output[name] for output in outputs])
+
+        return Heard(joined("tokens"), joined("frames"), joined("inner") if inner else None)
+
+
+class CnnStream:
+    """Features in; out come the steps they describe, with the CNN's look-ahead taken off."""
+
+    def __init__(self, cnn: Cnn, look_ahead: int, inner: bool) -> None:
+        self._inner = inner
+        self._cnn, self._state, self._to_skip = cnn, cnn.fresh_state(), look_ahead
+        self._rest: Floats | None = None
+
+    def feed(self, features: Floats) -> Heard | None:
+        if self._rest is not None:
+            features = np.concatenate([self._rest, features])
+        steps = len(features) // FRAMES_PER_STEP
+        self._rest = features[steps * FRAMES_PER_STEP :]
+        if not steps:
+            return None
+        heard = self._cnn.run(features[: steps * FRAMES_PER_STEP], self._state, self._inner)
+        skip = min(self._to_skip, steps)
+        self._to_skip -= skip
+        if skip == steps:
+            return None
+        return Heard(
+            heard.tokens[skip:],
+            heard.frames[skip * FRAMES_PER_STEP :],
+            None if heard.inner is None else heard.inner[skip:],
+        )

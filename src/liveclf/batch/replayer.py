@@ -1,0 +1,147 @@
+"""Replay one file, unless its results are there and still hold."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from liveclf.acoustic.model import Model
+from liveclf.audio.files import AudioFile
+from liveclf.audio.source import Source
+from liveclf.batch.jobs import Job, is_replay_of, path_from
+from liveclf.errors import LiveclfError, explain
+from liveclf.events import Event
+from liveclf.lexicon.wordlist import WordList
+from liveclf.listeners.jsonl import read_events
+from liveclf.pipeline import Pipeline
+from liveclf.prosody import speakers
+from liveclf.prosody.register import Baseline
+from liveclf.recording import derived
+from liveclf.recording import writer as recording
+from liveclf.recording.annotation import Annotation
+from liveclf.recording.manifest import NAME, Manifest, settings_of
+from liveclf.session import Session
+
+
+@dataclass(frozen=True)
+class Options:
+    words: WordList
+    model: Model
+    one_word: bool
+    sensitivity: float
+    channel: int | None
+
+
+@dataclass
+class Outcome:
+    job: Job
+    state: Literal["done", "reused", "failed", "stopped"]
+    error: str | None = None
+    events: list[Event] = field(default_factory=list)
+    """Only when another process did the job."""
+
+
+class Replayer:
+    """Does one job after another with one pipeline."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.pipeline = Pipeline(
+            options.words,
+            one_word=options.one_word,
+            sensitivity=options.sensitivity,
+            model=options.model,
+        )
+        self._settings = settings_of(self.pipeline, channel=options.channel)
+
+    def run(self, job: Job, stop: threading.Event, show: Callable[[Event], None]) -> Outcome:
+        if stop.is_set():
+            return Outcome(job, "stopped")
+        try:
+            if job.folder and self.is_done(job, job.folder):
+                for event in read_events(job.folder / recording.EVENTS):
+                    show(event)
+                return Outcome(job, "reused")
+            session = self.session(job, AudioFile(job.path, self.options.channel))
+            session.on_event.append(show)
+            session.run(stop)
+        except Exception as error:  # whatever one file brings about, the others go on
+            return Outcome(job, "failed", explain(error, job.path))
+        return Outcome(job, "stopped" if stop.is_set() else "done")
+
+    def session(self, job: Job, source: Source) -> Session:
+        baselines, kept = self._baselines(job), None
+        if job.folder:
+            _clear(job, job.folder)
+            job.folder.mkdir(parents=True, exist_ok=True)
+            audio = path_from(job.folder, job.path)
+            manifest = Manifest(
+                self._settings,
+                source.name,
+                source.rate,
+                source.channel,
+                job.speaker,
+                audio,
+                _stamp(job.path),
+            )
+            kept = recording.Recording(job.folder, manifest)
+        session = Session(source, self.pipeline, kept, job.speaker)
+        for baseline, start in baselines:
+            session.use_baseline(baseline, start)
+        return session
+
+    @staticmethod
+    def _baselines(job: Job) -> list[tuple[Baseline, float]]:
+        """A recording replays as it was heard live, unless a speaker is named."""
+        if job.speaker and (stored := speakers.load_baseline(job.speaker)):
+            return [(stored, 0.0)]
+        if job.path.name == recording.AUDIO and (job.path.parent / NAME).exists():
+            return Manifest.read(job.path.parent).timed_baselines()
+        return []
+
+    def is_done(self, job: Job, folder: Path) -> bool:
+        if not (folder / NAME).exists():
+            return False
+        old = Manifest.read(folder)
+        now = (
+            self._settings,
+            _stamp(job.path),
+            path_from(folder, job.path),
+            job.speaker,
+            self._baselines(job),
+        )
+        return old.seconds is not None and now == (
+            old.settings,
+            old.replayed,
+            old.audio,
+            old.speaker,
+            old.timed_baselines(),
+        )
+
+
+def _stamp(path: Path) -> dict[str, int]:
+    stat = path.stat()
+    return {"bytes": stat.st_size, "changed": int(stat.st_mtime)}
+
+
+def _clear(job: Job, folder: Path) -> None:
+    """Remove an earlier replay of the same file, if nobody has added anything to it."""
+    if not recording.holds_results(folder):
+        return
+    old = Manifest.read(folder) if (folder / NAME).exists() else None
+    if not (old and is_replay_of(old, folder, job.path)):
+        raise LiveclfError(
+            f"{folder} holds another recording, which is never overwritten. Give another --out."
+        )
+    if (folder / recording.EVENTS).exists():
+        annotation = Annotation.read(folder / recording.EVENTS, old.seconds)
+        changed = derived.edited(folder, annotation) + [derived.TEXTGRID] * old.checked
+    else:
+        changed = [name for name in derived.DERIVED if (folder / name).exists()]
+    if changed:
+        raise LiveclfError(
+            f"{folder / changed[0]} holds someone's edits, so it is not redone. Give another --out."
+        )
+    for name in (*derived.DERIVED, recording.EVENTS):
+        (folder / name).unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Where events go as they happen: the terminal, JSON lines and LSL."""

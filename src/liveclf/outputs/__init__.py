@@ -1,1 +1,0 @@
-"""Where events go: the terminal, a recording's folder and LSL."""

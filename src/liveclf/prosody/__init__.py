@@ -1,0 +1,1 @@
+"""Measure how something was said, and tell its register."""

@@ -1,0 +1,128 @@
+"""A recording's events with its markers applied: blocks, struck words and excluded stretches."""
+
+import bisect
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from liveclf.events import Alert, Event, Gap, Marker, NearMiss, Register, Utterance, Word
+from liveclf.listeners.jsonl import read_events
+
+BASELINE_BLOCK = "baseline"
+REGISTER_NAMES: dict[str, Register] = {
+    "infant": "infant",
+    "ids": "infant",
+    "cds": "infant",
+    "adult": "adult",
+    "ads": "adult",
+}
+Status = Literal["predicted", "struck", "excluded", "corrected", "checked"]
+
+
+@dataclass(frozen=True)
+class Span:
+    start: float
+    end: float
+    name: str
+    register: Register | None = None
+    """As a person declared it."""
+
+
+@dataclass(frozen=True)
+class Said:
+    """One word, as liveclf or a person placed it."""
+
+    start: float
+    end: float
+    word: str
+    status: Status
+    measured: Word | None
+
+    @property
+    def counts(self) -> bool:
+        return self.status not in ("struck", "excluded")
+
+
+class Annotation:
+    def __init__(self, events: Iterable[Event], seconds: float | None) -> None:
+        """`seconds` is the audio's length, if that is known."""
+        in_order = list(events)
+        self.markers = [e for e in in_order if isinstance(e, Marker)]
+        events = sorted(in_order, key=lambda event: event.start)
+        last = max((getattr(event, "end", event.start) for event in events), default=0.0)
+        self.seconds: float = last if seconds is None else seconds
+        self.blocks, self.excluded = self._blocks(), self._excluded()
+        self.gaps = [e for e in events if isinstance(e, Gap)]
+        self.alerts = [e for e in events if isinstance(e, Alert)]
+        # Which channel a file was read from is news, but no fault.
+        self.faults = [
+            a for a in self.alerts if not a.code.endswith("-over") and a.code != "channel-chosen"
+        ]
+        self.near_misses = [e for e in events if isinstance(e, NearMiss)]
+        self.utterances = [e for e in events if isinstance(e, Utterance)]
+        struck = {
+            (m.start, m.text): m.kind == "strike"
+            for m in self.markers
+            if m.kind in ("strike", "unstrike")
+        }
+        self.words = []
+        for word in (e for e in events if isinstance(e, Word)):
+            status: Status = "excluded" if self.is_excluded(word) else "predicted"
+            status = "struck" if struck.get((word.start, word.word)) else status
+            self.words.append(Said(word.start, word.end, word.word, status, word))
+
+    @classmethod
+    def read(cls, events: Path, seconds: float | None) -> "Annotation":
+        return cls(read_events(events), seconds)
+
+    def _blocks(self) -> list[Span]:
+        """A baseline interrupts the block that it falls in."""
+        changes: list[tuple[float, str, Register | None]] = []
+        current: tuple[str, Register | None] = ("", None)
+        for marker in sorted(self.markers, key=lambda marker: marker.start):
+            if marker.kind == "block":
+                current = marker.text, marker.register
+            if marker.kind in ("block", "baseline-end"):
+                changes.append((marker.start, *current))
+            elif marker.kind == "baseline":
+                changes.append((marker.start, BASELINE_BLOCK, "adult"))
+        ends = [*(change[0] for change in changes[1:]), self.seconds]
+        return [
+            Span(start, max(start, end), name, register)
+            for (start, name, register), end in zip(changes, ends, strict=False)
+            if name
+        ]
+
+    def _excluded(self) -> list[Span]:
+        spans, since = [], None
+        for marker in (*self.markers, Marker(self.seconds, "include")):
+            if marker.kind == "exclude" and since is None:
+                since = marker.start
+            elif marker.kind == "include" and since is not None:
+                spans.append(Span(since, max(since, marker.start), "excluded"))
+                since = None
+        return spans
+
+    def is_excluded(self, item: Word | Utterance | NearMiss | Said) -> bool:
+        return span_at(self.excluded, (item.start + item.end) / 2) is not None
+
+    def overlaps_excluded(self, utterance: Utterance) -> bool:
+        return any(
+            span.start < utterance.end and utterance.start < span.end for span in self.excluded
+        )
+
+    def block_name(self, seconds: float) -> str:
+        block = span_at(self.blocks, seconds)
+        return block.name if block else ""
+
+
+def declared_register(block: str) -> Register | None:
+    """A block declares its register by ending in it, as "toys infant" does."""
+    return REGISTER_NAMES.get(re.split(r"[\W_]+", block.lower().strip(" )]."))[-1])
+
+
+def span_at(spans: list[Span], seconds: float) -> Span | None:
+    i = bisect.bisect_right(spans, seconds, key=lambda span: span.start) - 1
+    return spans[i] if i >= 0 and seconds <= spans[i].end else None

@@ -1,0 +1,95 @@
+"""`recording.json`: what was recorded, and with which model, words and settings."""
+
+import hashlib
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from liveclf import __version__
+from liveclf.acoustic.model import read_ways
+from liveclf.errors import LiveclfError
+from liveclf.lexicon.spelling import LANGUAGES
+from liveclf.pipeline import Pipeline
+from liveclf.prosody.register import STYLE, Baseline
+from liveclf.storage.checked import DAMAGE, restore
+from liveclf.storage.text import write_whole
+
+FORMAT = 1
+NAME = "recording.json"
+
+
+@dataclass
+class Manifest:
+    settings: dict[str, Any]
+    """Everything but the audio that decides the events."""
+    device: str
+    """The input device, or the file that was replayed."""
+    rate: int
+    channel: int
+    speaker: str | None
+    audio: str | None
+    """The sound's path, from the folder; None if it was not kept."""
+    replayed: dict[str, int] | None = None
+    """A replayed file's size and time of change. None marks a recording, which is never redone."""
+    baselines: list[dict[str, float]] = field(default_factory=list)
+    started: str = field(
+        default_factory=lambda: datetime.now().astimezone().isoformat("T", "seconds")
+    )
+    seconds: float | None = None
+    """None until the audio has ended."""
+    checked: bool = False
+    """Whether a person has vouched for every word in the TextGrid."""
+    version: str = __version__
+    format: int = FORMAT
+
+    def add_baseline(self, baseline: Baseline, start: float) -> None:
+        self.baselines.append({"start": start, **baseline})
+
+    def timed_baselines(self) -> list[tuple[Baseline, float]]:
+        return [
+            ({name: float(b[name]) for name in STYLE}, float(b["start"])) for b in self.baselines
+        ]
+
+    def _check(self) -> None:
+        self.timed_baselines()
+        for ways in restore(dict[str, list[str]], self.settings["words"]).values():
+            read_ways(ways)
+        if self.settings["lang"] not in LANGUAGES or self.channel < 1:
+            raise ValueError("no such language or channel")
+        if b"\0" in os.fsencode(self.audio or ""):
+            raise ValueError("no such path")
+
+    def write(self, folder: Path) -> None:
+        write_whole(folder / NAME, json.dumps(asdict(self), ensure_ascii=False, indent=2) + "\n")
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / NAME
+        try:
+            fields = json.loads(path.read_text(encoding="utf-8-sig"))
+            if fields["format"] > FORMAT:
+                raise LiveclfError(f"{path} is from a newer liveclf. Upgrade liveclf.")
+            manifest: Manifest = restore(cls, fields)
+            manifest._check()
+        except DAMAGE:
+            raise LiveclfError(
+                f"{path} is damaged or not liveclf's. Restore it, or move it away."
+            ) from None
+        return manifest
+
+
+def settings_of(pipeline: Pipeline, **options: object) -> dict[str, Any]:
+    return {
+        "model": pipeline.model.fingerprint,
+        "lang": pipeline.words.lang,
+        "one_word": pipeline.one_word,
+        "sensitivity": pipeline.sensitivity,
+        **options,
+        "typical_errors": hashlib.sha256(repr(pipeline.words.errors).encode()).hexdigest()[:16],
+        "words": {
+            target.word: [" ".join(way) for way in target.ways] for target in pipeline.words.targets
+        },
+    }

@@ -1,0 +1,172 @@
+"""Write a recording's folder as things happen, so that it is whole after a kill at any moment."""
+
+import contextlib
+import itertools
+import os
+import shutil
+import struct
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from liveclf.errors import LiveclfError
+from liveclf.events import Event
+from liveclf.listeners.jsonl import to_line
+from liveclf.recording.annotation import Annotation
+from liveclf.recording.derived import DERIVED, write_derived
+from liveclf.recording.manifest import NAME, Manifest
+from liveclf.units import Floats
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+AUDIO, EVENTS = "audio.wav", "events.jsonl"
+_LOCK = ".recording"
+MAX_WAV_BYTES = 2**32 - 2**20  # the format's limit: 12 hours at 48 kHz
+_HELD_BYTES = 100_000_000  # kept in memory while the disk is full: 17 minutes at 48 kHz
+_LOW_DISK_BYTES = 400_000_000  # about an hour
+_WAV_HEADER = struct.Struct("<4sI8sIHHIIHH4sI")
+
+
+def holds_results(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in (AUDIO, EVENTS, NAME, *DERIVED))
+
+
+def new_folder(out: Path | None) -> Path:
+    """`out`, or a folder named after the moment. It holds no recording."""
+    if out is None:
+        stamp = f"liveclf-{datetime.now():%Y-%m-%d-%H%M%S}"
+        for n in itertools.count(1):
+            with contextlib.suppress(FileExistsError):
+                (out := Path(stamp if n == 1 else f"{stamp}-{n}")).mkdir()
+                return out
+    assert out
+    if holds_results(out):
+        raise LiveclfError(
+            f"{out} already holds a recording, which is never overwritten. Give another --out."
+        )
+    out.mkdir(parents=True, exist_ok=True)
+    return out
+
+
+def _lock(folder: Path) -> "BaseFileLock":
+    """Held while recording; the system lets go of it if the process dies."""
+    from filelock import FileLock
+
+    return FileLock(folder / _LOCK, timeout=0, thread_local=False)
+
+
+def is_being_recorded(folder: Path) -> bool:
+    try:
+        with _lock(folder):
+            pass
+    except TimeoutError:
+        return True
+    (folder / _LOCK).unlink(missing_ok=True)
+    return False
+
+
+class _Appender:
+    """A new file. What the disk refuses is held, and written once there is room."""
+
+    def __init__(self, path: Path) -> None:
+        self.file = path.open("xb", buffering=0)
+        self.held = bytearray()
+        self.size = 0
+
+    def append(self, data: bytes) -> None:
+        self.held += data
+        while self.held:
+            written = self.file.write(self.held)
+            self.size += written
+            del self.held[:written]
+
+
+class Recording:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder, self.manifest = folder, manifest
+        self._events = _Appender(folder / EVENTS)
+        self._audio = (
+            _Appender(folder / AUDIO) if manifest.audio == AUDIO and not manifest.replayed else None
+        )
+        self._lock = None if manifest.replayed else _lock(folder)
+        if self._lock:
+            self._lock.acquire()
+        self.trouble: str | None = None
+        """Why writing fails, while it does."""
+        if self._audio:
+            self._audio.append(self._header(0))
+        manifest.write(folder)
+
+    @property
+    def keeps_audio(self) -> bool:
+        return self._audio is not None
+
+    def is_short_of_room(self) -> bool:
+        return self.keeps_audio and shutil.disk_usage(self.folder).free < _LOW_DISK_BYTES
+
+    def _header(self, size: int) -> bytes:
+        rate = self.manifest.rate
+        return _WAV_HEADER.pack(
+            b"RIFF", 36 + size, b"WAVEfmt ", 16, 1, 1, rate, 2 * rate, 2, 16, b"data", size
+        )
+
+    def add_audio(self, samples: Floats) -> None:
+        if not self._audio:
+            return
+        if len(self._audio.held) > _HELD_BYTES:
+            raise LiveclfError(
+                f"Stopped: {self.folder} cannot be written ({self.trouble}). "
+                "What was saved is intact."
+            )
+        if self._audio.size + 2 * len(samples) > MAX_WAV_BYTES:
+            raise LiveclfError(
+                f"Stopped: {AUDIO} has reached a WAV file's limit of 4 GB. Start a new recording."
+            )
+        self._audio.held += (samples * np.float32(32768)).astype("<i2").tobytes()
+        self._flush()
+
+    def add_event(self, event: Event) -> None:
+        self._events.held += (to_line(event) + "\n").encode(errors="backslashreplace")
+        self._flush()
+
+    def _flush(self) -> None:
+        try:
+            self._events.append(b"")
+            if self._audio and self._audio.held:
+                try:
+                    self._audio.append(b"")
+                finally:
+                    self._audio.file.seek(0)
+                    self._audio.file.write(
+                        self._header((self._audio.size - _WAV_HEADER.size) // 2 * 2)
+                    )
+                    self._audio.file.seek(0, os.SEEK_END)
+            self.trouble = None
+        except OSError as error:
+            self.trouble = error.strerror
+
+    def close(self, seconds: float | None) -> None:
+        """`seconds` is None for a replay that was cut short, so that it is redone."""
+        self._flush()
+        for appender in filter(None, (self._events, self._audio)):
+            if not self.manifest.replayed:  # a replay can be run again; a session cannot
+                with contextlib.suppress(OSError):
+                    os.fsync(appender.file.fileno())
+            appender.file.close()
+        if self._lock:
+            self._lock.release()
+            (self.folder / _LOCK).unlink(missing_ok=True)
+        self.manifest.seconds = seconds
+        try:
+            if self.trouble is None:
+                write_derived(self.folder, Annotation.read(self.folder / EVENTS, seconds))
+                return self.manifest.write(self.folder)  # last: it marks the folder as finished
+        except OSError as error:
+            self.trouble = error.strerror
+        raise LiveclfError(
+            f"{self.folder} could not be finished ({self.trouble}). What was saved is intact: "
+            "make room, then run liveclf report on it."
+        )

@@ -1,0 +1,1 @@
+"""Find words and their phones in phone probabilities."""

@@ -1,1 +1,0 @@
-"""The pipeline's stages. None does I/O or reads a clock."""

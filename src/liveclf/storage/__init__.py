@@ -1,0 +1,1 @@
+"""Tables, checked JSON and whole-file writes."""
