@@ -19,7 +19,7 @@ from liveclf.units import RATE
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from training.constructed import prompts_for
+from training.heads.constructed import prompts_for
 
 _PER_TYPE = 150
 _SPELT_TO_FIT = "be-z-mb knot psi walk hour"  # so that errors tied to a spelling apply

@@ -23,7 +23,7 @@ from liveclf.acoustic.mfcc import Filters, Mfcc, RelativeLevel
 from liveclf.acoustic.model import FEATURES, FORMAT, TOKENS
 from liveclf.units import FRAMES_PER_STEP
 from training import card as cards
-from training.network import INNER, LOOK_AHEAD, Network
+from training.cnn.network import INNER, LOOK_AHEAD, Network
 from training.prepare import load
 
 BLOCK_STEPS = (1, 8, 64)

@@ -12,6 +12,7 @@ from parselmouth.praat import call
 from liveclf.acoustic.mfcc import BANDS, Filters
 from liveclf.lexicon.phones import CONSONANTS
 from liveclf.units import RATE, WINDOW
+from training import sounds
 from training.prepare import load
 
 _HERTZ = np.fft.rfftfreq(WINDOW, 1 / RATE)
@@ -50,8 +51,8 @@ def repitch(rng: Generator, audio: np.ndarray, median: float) -> np.ndarray:
     return np.resize(changed, len(audio)).astype(np.float32)
 
 
-def microphone(rng: Generator, filters: Filters) -> Filters:
-    """Random equalisation and band limits, folded into the mel filters."""
+def microphone(rng: Generator, mel: np.ndarray) -> np.ndarray:
+    """Random equalisation and band limits, folded into mel filters (FFT bins by bands)."""
     decibels = np.interp(_OCTAVES, np.linspace(0, _OCTAVES[-1], 7), rng.normal(0, 3.5, 7))
     decibels += _OCTAVES * rng.normal(0, 1.2)
     if rng.random() < 0.2:
@@ -59,15 +60,20 @@ def microphone(rng: Generator, filters: Filters) -> Filters:
         decibels -= rng.uniform(30, 90) * np.clip((_HERTZ - edge) / 300, 0, 1)
     if rng.random() < 0.25:
         decibels -= 10 * np.log10(1 + (rng.uniform(80, 350) / (_HERTZ + 20)) ** 6)
-    return Filters(filters.mel * 10 ** (decibels[:, None] / 10).astype(np.float32), filters.dct)
+    return mel * 10 ** (decibels[:, None] / 10).astype(np.float32)
 
 
-def other_mouth(rng: Generator, filters: Filters) -> Filters:
+def other_mouth(rng: Generator, mel: np.ndarray) -> np.ndarray:
     """Move each part of the spectrum a little: vocal tracts differ in more than length."""
     warp = np.interp(_HERTZ, [0, 600, 1600, 2800, 4500, 8000], [*rng.normal(0, 0.035, 5), 0])
     bins = np.clip(np.arange(len(_HERTZ)) * np.exp(warp), 0, len(_HERTZ) - 1.001)
     below, part = bins.astype(int), (bins % 1).astype(np.float32)[:, None]
-    return Filters(filters.mel[below] * (1 - part) + filters.mel[below + 1] * part, filters.dct)
+    return mel[below] * (1 - part) + mel[below + 1] * part
+
+
+def mel_filters(rng: Generator, mel: np.ndarray) -> np.ndarray:
+    """Filters through which a clip sounds like another microphone, and often another mouth."""
+    return microphone(rng, other_mouth(rng, mel) if rng.random() < 0.5 else mel)
 
 
 def mask_bands(rng: Generator, features: np.ndarray, filters: Filters) -> None:
@@ -84,6 +90,8 @@ class Surroundings:
 
     def __init__(self, corpora: Path, speech: np.ndarray) -> None:
         rng = np.random.default_rng(0)
+        self._speech = speech
+        self.sounds = sounds.Sounds(corpora)
         self._rooms = []
         for path in sorted(corpora.glob("rooms/**/*.wav")):
             response = load(path)
@@ -127,17 +135,45 @@ class Surroundings:
         return audio
 
     def room(self, rng: Generator, audio: np.ndarray) -> np.ndarray:
-        tail = self._rooms[rng.integers(len(self._rooms))].copy()
+        if rng.random() < 0.3:  # a diffuse field, with no single reflection standing out
+            tail = rng.normal(size=RATE // 2).astype(np.float32)
+            decay_seconds = log_uniform(rng, 0.03, 0.12)
+        else:
+            tail = self._rooms[rng.integers(len(self._rooms))].copy()
+            decay_seconds = log_uniform(rng, 0.04, 0.5)
         tail[:24] = 0
-        tail *= np.exp(-np.arange(len(tail)) / (RATE * log_uniform(rng, 0.04, 0.5)))
-        tail *= 10 ** (rng.uniform(-14, 3) / 20) / np.linalg.norm(tail)
+        tail *= np.exp(-np.arange(len(tail)) / (RATE * decay_seconds))
+        tail *= 10 ** (rng.uniform(-12, 6) / 20) / np.linalg.norm(tail)
         tail[0] = 1
         size = 1 << (len(audio) + len(tail)).bit_length()
         return scipy.fft.irfft(scipy.fft.rfft(audio, size) * scipy.fft.rfft(tail, size))[
             : len(audio)
         ]
 
+    def talker(self, rng: Generator, length: int) -> np.ndarray:
+        """Someone else reading, at unit level."""
+        at = rng.integers(len(self._speech) - length)
+        other = self._speech[at : at + length].astype(np.float32)
+        return other / max(other.std(), 1500)
+
     def noise(self, rng: Generator, length: int, steady: bool = False) -> np.ndarray:
+        if not steady and rng.random() < 0.3:
+            return np.resize(self.sounds.draw(rng, length)[0], length)
         choices = self._steady if steady else self._noises
         source = choices[rng.integers(len(choices))]
         return np.resize(source[rng.integers(len(source) - RATE) :][:length], length)
+
+    def around(self, rng: Generator, audio: np.ndarray, talkers: bool = True) -> np.ndarray:
+        """The audio in some room, with some noise, and perhaps with a quieter second talker."""
+        if talkers and rng.random() < 0.12:
+            level = audio.std() * 10 ** (-rng.uniform(8, 22) / 20)
+            audio = audio + level * self.talker(rng, len(audio))
+        if rng.random() < 0.3:
+            audio = self.room(rng, audio)
+        noisy = rng.random() < 0.4
+        snr = rng.uniform(4, 28) if noisy else rng.uniform(28, 70)
+        audio = audio + self.noise(rng, len(audio), not noisy) * (audio.std() * 10 ** (-snr / 20))
+        if rng.random() < 0.04:
+            limit = abs(audio).max() * rng.uniform(0.2, 0.7)
+            audio = audio.clip(-limit, limit)
+        return audio

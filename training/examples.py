@@ -11,14 +11,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from liveclf.acoustic.cnn import DUTCH, ENGLISH, OTHER_LANGUAGE, with_language
-from liveclf.acoustic.mfcc import Filters, RelativeLevel, cepstra
+from liveclf.acoustic.cnn import DUTCH, ENGLISH, OTHER_LANGUAGE
+from liveclf.acoustic.mfcc import power_spectra
 from liveclf.acoustic.model import TOKENS
 from liveclf.lexicon.phones import CONSONANTS
-from liveclf.units import FRAMES_PER_STEP, HOP, RATE, WINDOW
+from liveclf.units import HOP, RATE, WINDOW
 from training import augment, held_out
 from training.augment import log_uniform
-from training.network import LOOK_AHEAD
 from training.prepare import samples
 
 # How often each corpus gives running speech, and a single word.
@@ -28,12 +27,15 @@ SHARES = {
     "model_labelled": (9, 6),
     "other_languages": (15, 10),
     "german": (2, 1.5),
-    "dutch": (12, 7),
+    "dutch": (14, 9),
     "arctic": (2, 3),
     "an4": (1.5, 3),
     "learners": (6, 5),
     "synthetic": (2, 20),
-    "single_words": (0, 9),
+    "single_words": (0, 6),
+    "acted": (3, 1),
+    "stories": (4, 3),
+    "story_words": (0, 16),
 }
 NUMBER = {token: i for i, token in enumerate(TOKENS)}
 _FADE = np.linspace(0, 1, 80, dtype=np.float32)
@@ -62,12 +64,14 @@ class Clip:
 
 @dataclass
 class Example:
-    features: np.ndarray
-    """Includes the LOOK_AHEAD steps that follow the labelled frames."""
+    power: np.ndarray
+    """Frames by FFT bins."""
     labels: np.ndarray
     """The phone of each frame."""
     tokens: np.ndarray
     """Rows of token, first frame, last frame."""
+    language: int
+    """As the model is told it."""
 
 
 def _clip(entry: dict, pcm: np.ndarray, corpus: str) -> Clip:
@@ -92,7 +96,7 @@ def _clip(entry: dict, pcm: np.ndarray, corpus: str) -> Clip:
         words,
         corpus == "learners",
         language,
-        corpus in ("dutch", "german"),
+        corpus in ("dutch", "german", "stories", "story_words"),
     )
 
 
@@ -139,7 +143,6 @@ class _Urn:
 
 class Examples:
     def __init__(self, corpora: Path, work: Path) -> None:
-        self._filters = Filters.from_librosa()
         self._surroundings = augment.Surroundings(corpora, samples(work, "librispeech"))
         names = [name for name in SHARES if (work / f"{name}.aligned.json").exists()]
         anywhere, alone = [], []
@@ -178,13 +181,22 @@ class Examples:
             / max(1, len(word.phones) / 5)
         )
 
-    def draw(self, rng: Generator) -> Example:
+    def _not_speech(self, rng: Generator) -> Example:
+        length = int(rng.uniform(0.5, 3) * RATE)
+        if rng.random() < 0.25:
+            audio = self._surroundings.noise(rng, length)
+        else:
+            audio, _ = self._surroundings.sounds.draw(rng, length)
+            audio = self._surroundings.around(rng, audio, talkers=False)
+        power = power_spectra(sliding_window_view(audio, WINDOW)[::HOP])
+        language = DUTCH if rng.random() < 0.3 else ENGLISH
+        return Example(power, np.zeros(len(power), int), np.empty((0, 3), int), language)
+
+    def draw(self, rng: Generator, cut_share: float = 0.0) -> Example:
+        """`cut_share` of the running speech starts or stops in the middle of a word."""
         kind = rng.random()
-        if kind < 0.025:
-            noise = self._surroundings.noise(rng, int(rng.uniform(0.5, 3) * RATE))
-            frames = sliding_window_view(noise, WINDOW)[::HOP]
-            silent = np.zeros(len(frames), int), np.empty((0, 3), int)
-            return self._example(rng, frames, *silent, DUTCH if rng.random() < 0.3 else ENGLISH)
+        if kind < 0.05:
+            return self._not_speech(rng)
         if kind < 0.5:
             clip, i = self._alone.draw(rng).draw(rng)
             word = clip.words[i]
@@ -201,7 +213,8 @@ class Examples:
             if sum(map(len, runs)) > 1:
                 # The corpora are read aloud. Talk is quicker, and talk to a baby slower.
                 slower = log_uniform(rng, 0.7, 1.1 if rng.random() < 0.7 else 1.6)
-                return self._render(rng, clip, runs, slower * (0.87 if clip.studio else 1))
+                example = self._render(rng, clip, runs, slower * (0.87 if clip.studio else 1))
+                return self._cut(rng, example) if rng.random() < cut_share else example
 
     @staticmethod
     def _run_around(words: list[Word], i: int, frames: int) -> list[Word]:
@@ -276,7 +289,7 @@ class Examples:
         for phones, edges in placed:
             labels[edges[0] : edges[-1]] = np.repeat(phones, np.diff(edges))
         audio = soxr.resample(audio, 100, round(100 / smaller), "LQ")
-        audio = self._in_surroundings(rng, audio)
+        audio = self._surroundings.around(rng, audio)
 
         # Tempo changes by moving the frames.
         new_edges = np.concatenate([[0], augment.frame_lengths(rng, labels, slower).cumsum()])
@@ -292,35 +305,21 @@ class Examples:
                 *zip(phones, edges[:-1], edges[1:] - 1, strict=True),
                 (len(TOKENS) - 1, edges[-1] - 3, edges[-1] - 3),
             ]
-        return self._example(
-            rng, frames, labels[source.astype(int)], np.array(tokens), clip.language
+        language = _told(rng, clip.language)
+        return Example(
+            power_spectra(frames), labels[source.astype(int)], np.array(tokens), language
         )
 
-    def _in_surroundings(self, rng: Generator, audio: np.ndarray) -> np.ndarray:
-        if rng.random() < 0.3:
-            audio = self._surroundings.room(rng, audio)
-        noisy = rng.random() < 0.45
-        snr = rng.uniform(4, 28) if noisy else rng.uniform(28, 70)
-        audio = audio + self._surroundings.noise(rng, len(audio), not noisy) * (
-            audio.std() * 10 ** (-snr / 20)
+    @staticmethod
+    def _cut(rng: Generator, example: Example) -> Example:
+        """Start or stop inside the speech, as a window on longer talk does."""
+        speech = np.flatnonzero(example.labels)
+        reach = min(25, len(speech) // 4) + 1
+        first = speech[0] + rng.integers(reach) if rng.random() < 0.7 else 0
+        end = speech[-1] - rng.integers(reach) if rng.random() < 0.7 else len(example.labels)
+        middles = example.tokens[:, 1:].mean(axis=1)
+        tokens = example.tokens[(middles >= first) & (middles < end)]
+        tokens[:, 1:] = (tokens[:, 1:] - first).clip(0, end - first - 1)
+        return Example(
+            example.power[first:end], example.labels[first:end], tokens, example.language
         )
-        if rng.random() < 0.04:
-            limit = abs(audio).max() * rng.uniform(0.2, 0.7)
-            audio = audio.clip(-limit, limit)
-        return audio
-
-    def _example(
-        self,
-        rng: Generator,
-        frames: np.ndarray,
-        labels: np.ndarray,
-        tokens: np.ndarray,
-        language: int,
-    ) -> Example:
-        count = len(frames) - len(frames) % FRAMES_PER_STEP
-        filters = augment.other_mouth(rng, self._filters) if rng.random() < 0.5 else self._filters
-        mfccs = cepstra(frames[:count], augment.microphone(rng, filters))
-        features = RelativeLevel(self._filters).feed(mfccs)
-        augment.mask_bands(rng, features, self._filters)
-        features = with_language(features, _told(rng, language))
-        return Example(features, labels[: count - LOOK_AHEAD * FRAMES_PER_STEP], tokens)

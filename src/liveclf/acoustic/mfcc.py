@@ -29,10 +29,14 @@ class Filters:
         return cls(bands.T, mfcc(S=np.eye(BANDS, dtype=np.float32), n_mfcc=BANDS).T)
 
 
-def cepstra(frames: Floats, filters: Filters) -> Floats:
-    """MFCCs of frames of WINDOW samples."""
+def power_spectra(frames: Floats) -> Floats:
+    """From frames by WINDOW samples to frames by FFT bins."""
     spectrum = np.fft.rfft(frames * _HANN)
-    power = spectrum.real**2 + spectrum.imag**2
+    return np.asarray(spectrum.real**2 + spectrum.imag**2)
+
+
+def cepstra(power: Floats, filters: Filters) -> Floats:
+    """From frames by FFT bins to frames by MFCCs."""
     return np.asarray(10 * np.log10(np.maximum(power @ filters.mel, 1e-10)) @ filters.dct)
 
 
@@ -50,7 +54,7 @@ class Mfcc:
             return np.empty((0, BANDS))
         frames = sliding_window_view(samples, WINDOW)[::HOP]
         self._rest = samples[len(frames) * HOP :]
-        return cepstra(frames, self._filters)
+        return cepstra(power_spectra(frames), self._filters)
 
 
 class RelativeLevel:

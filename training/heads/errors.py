@@ -18,9 +18,9 @@ from liveclf.pronunciation.assess import Assessor, Attempt
 from liveclf.scorer import Scorer
 from liveclf.units import RATE
 from training import held_out
-from training.constructed import random_error
 from training.corpora import learner_sentences, tokens
-from training.fitting import clips, fit_head
+from training.heads.constructed import random_error
+from training.heads.fitting import clips, fit_head
 from training.prepare import load
 
 # Set, language, column of the text, whether words are cut out, and the weights of a right word

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from liveclf.acoustic.model import Model
 from training import card as cards
-from training.fit_confidence import fit_confidence
-from training.fit_errors import fit_errors
-from training.fit_register import fit_register
+from training.heads.confidence import fit_confidence
+from training.heads.errors import fit_errors
+from training.heads.register import fit_register
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ from liveclf.acoustic.model import Model
 from liveclf.events import Utterance
 from liveclf.pipeline import Pipeline
 from liveclf.prosody.register import baseline_of, head_inputs, style
-from training.fitting import clips, fit_head
+from training.heads.fitting import clips, fit_head
 
 READERS_WEIGHT = 15
 """In clips. Learners reading aloud, half of them children, are slow but not infant-directed."""

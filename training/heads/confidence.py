@@ -17,7 +17,7 @@ from liveclf.scorer import Scorer
 from liveclf.search.stream import Search
 from liveclf.words import RIVALS, Found, WordJudge
 from training.corpora import tokens
-from training.fitting import clips, fit_head
+from training.heads.fitting import clips, fit_head
 
 # Set, language, column of the text, the set's weight, and the weight of a word that was said: in
 # read speech a listed word is rarer than in a session that is about those words.

@@ -12,7 +12,7 @@ from ai_edge_litert import schema_py_generated as schema
 from torch import Tensor, nn
 
 from liveclf.acoustic.cnn import Cnn
-from training.network import WIDTH, Network
+from training.cnn.network import WIDTH, Network
 
 _OPS = schema.BuiltinOperator
 _TYPES = {schema.TensorType.FLOAT32: np.float32, schema.TensorType.FLOAT16: np.float16}
