@@ -18,12 +18,14 @@ from ai_edge_quantizer import quantizer
 
 sys.path.insert(0, str(ROOT := Path(__file__).parents[1]))
 
-from liveclf.acoustic.cnn import DUTCH, ENGLISH, INPUTS, Cnn, with_language
+from liveclf.acoustic.cnn import INPUTS, Cnn, with_language
 from liveclf.acoustic.mfcc import Filters, Mfcc, RelativeLevel
-from liveclf.acoustic.model import FEATURES, FORMAT, TOKENS
+from liveclf.acoustic.model import FEATURES, FORMAT
+from liveclf.acoustic.tokens import TOKENS
 from liveclf.units import FRAMES_PER_STEP
 from training import card as cards
 from training.cnn.network import INNER, LOOK_AHEAD, Network
+from training.examples import DUTCH, ENGLISH
 from training.prepare import load
 
 BLOCK_STEPS = (1, 8, 64)

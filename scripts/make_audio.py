@@ -9,7 +9,8 @@ import soundfile as sf
 
 sys.path.insert(0, str(ROOT := Path(__file__).parents[1]))
 
-from liveclf.lexicon.spelling import by_rule, in_cmudict
+from liveclf.lexicon.language import language
+from liveclf.lexicon.spelling import by_rule, in_dictionary
 from liveclf.units import RATE
 from training.kokoro import Kokoro
 
@@ -34,9 +35,13 @@ BRITISH = {"card": "k ˈ ɑ ː d", "worse": "w ˈ ɜ ː s"}
 
 
 def phones_of(text: str) -> list[str]:
-    known, marked = in_cmudict(text.split()) | {"vindow": ["v ˈ ɪ n d oʊ".split()]}, []
+    known, marked = in_dictionary(text.split(), "en") | {"vindow": ["v ˈ ɪ n d oʊ".split()]}, []
     for word in text.split():
-        marked += [" ", *known.get(word, [by_rule(word, "en")])[0]] if word.isalpha() else [word]
+        marked += (
+            [" ", *known.get(word, [by_rule(word, language("en").voice)])[0]]
+            if word.isalpha()
+            else [word]
+        )
     return marked[1:]
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from liveclf.acoustic.model import TOKENS, Model
-from liveclf.acoustic.track import Track
+from liveclf.acoustic.model import Model
+from liveclf.acoustic.tokens import TOKENS
 from liveclf.errors import UsageError
 from liveclf.learn.clips import Clip, load_clips
 from liveclf.learn.predict import prompt_of
@@ -102,9 +102,9 @@ def _warped(model: Model, warp: float) -> Model:
 
 
 def _tokens(model: Model, lang: str, audio: Floats) -> Floats:
-    track = Track(model, lang, 0, len(audio) // STEP + 1)
+    track = model.track(lang, 0, len(audio) // STEP + 1)
     track.feed(audio, last=True)
-    return track.tokens[0 : track.tokens.end]
+    return track.hearing.tokens[0 : track.hearing.tokens.end]
 
 
 def _likeliest(tokens: Floats) -> Phones:

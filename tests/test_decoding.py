@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from liveclf.acoustic.model import TOKENS
+from liveclf.acoustic.tokens import TOKENS
 from liveclf.lexicon.wordlist import load_words
-from liveclf.pronunciation.assess import Assessor, Attempt
+from liveclf.pronunciation.assess import Assessor
+from liveclf.pronunciation.attempt import Attempt
 from liveclf.pronunciation.goodness import Goodness, Odds
 from liveclf.search.align import Alignment, align
 from liveclf.search.known_text import place_words
@@ -24,7 +25,7 @@ def heard(tokens):
 
 
 def hits(words, log_probs, cuts=()):
-    search, found = Search(Patterns(load_words(words), TOKENS)), []
+    search, found = Search(Patterns(load_words(words))), []
     for block in np.split(log_probs, cuts):
         if len(block):
             found += [(step, hit) for step, rivals in search.feed(block).items() for hit in rivals]
@@ -66,7 +67,7 @@ def test_hits_ignore_block_size(seed, cuts):
 
 
 def test_a_prompt_word_that_is_missing_is_left_out():
-    words = [Patterns(load_words(word), TOKENS) for word in ("red", "big", "ball")]
+    words = [Patterns(load_words(word)) for word in ("red", "big", "ball")]
     placed = place_words(heard("_ ɹ ɛ d | _ _ _ _ _ b ɑ l | _"), words)
     assert [hit and (hit.first, hit.last) for hit in placed] == [(1, 4), None, (10, 13)]
 

@@ -10,8 +10,8 @@ from helpers import RATE, speech
 from hypothesis import given
 from hypothesis import strategies as st
 
+from liveclf.acoustic.hearing import Tape
 from liveclf.acoustic.mfcc import Mfcc, RelativeLevel
-from liveclf.acoustic.track import Tape
 from liveclf.acoustic.vad import Gate
 from liveclf.audio.ring import Ring
 from liveclf.prosody.pitch import MARGIN, PITCH_STEP, pitch, without_jumps

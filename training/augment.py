@@ -10,7 +10,7 @@ from numpy.random import Generator
 from parselmouth.praat import call
 
 from liveclf.acoustic.mfcc import BANDS, Filters
-from liveclf.lexicon.phones import CONSONANTS
+from liveclf.acoustic.tokens import IS_VOWEL
 from liveclf.units import RATE, WINDOW
 from training import sounds
 from training.prepare import load
@@ -25,7 +25,7 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
 
 def frame_lengths(rng: Generator, labels: np.ndarray, slower: float) -> np.ndarray:
     """How long each frame becomes at another tempo. As in real speech, vowels change the most."""
-    is_vowel = labels > len(CONSONANTS)
+    is_vowel = IS_VOWEL[labels]
     lengths = np.where(is_vowel, slower**1.4, np.where(labels > 0, slower**0.6, 1))
     if slower > 1 and rng.random() < 0.7:
         # A speaker holds a vowel's middle. Slowing its transitions too would make a diphthong.

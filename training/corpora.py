@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from liveclf.lexicon import espeak, phones, spelling
+from liveclf.lexicon import cmudict, espeak, phones, spelling
+from liveclf.lexicon.language import LANGUAGES
 from liveclf.lexicon.phones import Pronunciation
 from training import held_out
 
@@ -71,7 +72,7 @@ def _spelt(rows: list[tuple[Path, str, str]], lang: str) -> list[Clip]:
     """Clips from (path, speaker, text), less those with a number or an unsayable word."""
     rows = [row for row in rows if row[0].exists() and not re.search(r"\d", row[2])]
     vocabulary = {token for _, _, text in rows for token in tokens(text)}
-    if lang in spelling.LANGUAGES:
+    if lang in LANGUAGES:
         words = {
             w: Word(w, list(dict.fromkeys(map(phones.sounds, ways))))
             for w, ways in spelling.pronounce(vocabulary, lang).items()
@@ -126,7 +127,7 @@ def model_labelled(root: Path) -> list[Clip]:
     clips = _spelt(
         [(folder / "clips" / name, "unknown", r["sentence"]) for name, r in rows.items()], "en"
     )
-    real = spelling.in_cmudict({word.text for clip in clips for word in clip.words})
+    real = cmudict.look_up({word.text for clip in clips for word in clip.words})
     kept = []
     for clip in clips:
         certainty = [float(p) for p in rows[clip.path.name]["certainty"].split()]

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from liveclf.acoustic.model import TOKENS
+from liveclf.acoustic.tokens import TOKENS, WORD_END
 from liveclf.units import FRAMES_PER_STEP
 
 EARLY, LATE = 1, 1
@@ -29,7 +29,7 @@ class Targets:
         self._labels[first * FRAMES_PER_STEP :][: len(labels)] = labels
         allowed = self._allowed[first:][: len(labels) // FRAMES_PER_STEP]
         for token, start, end in tokens.tolist():
-            late = LATE * 2 if token == len(TOKENS) - 1 else LATE
+            late = LATE * 2 if token == WORD_END else LATE
             earliest = max(0, start // FRAMES_PER_STEP - EARLY)
             allowed[earliest : end // FRAMES_PER_STEP + late + 1, token] = True
         self._spans.append((first, len(allowed), len(tokens)))

@@ -11,10 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from liveclf.acoustic.cnn import DUTCH, ENGLISH, OTHER_LANGUAGE
 from liveclf.acoustic.mfcc import power_spectra
-from liveclf.acoustic.model import TOKENS
-from liveclf.lexicon.phones import CONSONANTS
+from liveclf.acoustic.tokens import IS_VOWEL, NUMBER, TOKENS, WORD_END
+from liveclf.lexicon import language as languages
 from liveclf.units import HOP, RATE, WINDOW
 from training import augment, held_out
 from training.augment import log_uniform
@@ -37,7 +36,8 @@ SHARES = {
     "stories": (4, 3),
     "story_words": (0, 16),
 }
-NUMBER = {token: i for i, token in enumerate(TOKENS)}
+ENGLISH, DUTCH = (languages.language(lang).model_input for lang in ("en", "nl"))
+OTHER_LANGUAGE = -1
 _FADE = np.linspace(0, 1, 80, dtype=np.float32)
 
 
@@ -116,8 +116,7 @@ def _may_stand_alone(word: Word) -> bool:
 def _evened_by_vowel(words: list[Word], weights: np.ndarray) -> np.ndarray:
     """In a user's list one vowel is as likely as another, however rare it is in books."""
     longest = [
-        word.phones[np.argmax(np.diff(word.edges) * np.greater(word.phones, len(CONSONANTS)))]
-        for word in words
+        word.phones[np.argmax(np.diff(word.edges) * IS_VOWEL[word.phones])] for word in words
     ]
     shares = np.bincount(longest, weights) / weights.sum()
     return weights / (shares[longest] + 0.02)
@@ -303,7 +302,7 @@ class Examples:
             edges = new_edges[edges].round().astype(int)
             tokens += [
                 *zip(phones, edges[:-1], edges[1:] - 1, strict=True),
-                (len(TOKENS) - 1, edges[-1] - 3, edges[-1] - 3),
+                (WORD_END, edges[-1] - 3, edges[-1] - 3),
             ]
         language = _told(rng, clip.language)
         return Example(

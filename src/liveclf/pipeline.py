@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from liveclf.acoustic.model import Model
-from liveclf.acoustic.track import Track
 from liveclf.acoustic.vad import Gate, Passed
 from liveclf.audio.resample import Resampler, as_floats, number
+from liveclf.describe import Describer
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.events import Alert, NearMiss, Speech, Utterance
 from liveclf.lexicon.wordlist import WordList
@@ -22,10 +22,14 @@ from liveclf.prosody import utterances
 from liveclf.prosody.meter import ProsodyMeter
 from liveclf.prosody.register import Baseline
 from liveclf.prosody.utterances import MAX_UTTERANCE_STEPS
-from liveclf.search.patterns import Hit
+from liveclf.search.found import Found
+from liveclf.search.patterns import Hit, Patterns
 from liveclf.search.stream import Search
+from liveclf.spotting.one_word import best_of_list
+from liveclf.spotting.own_words import OwnWords
+from liveclf.spotting.quick import QuickRater
+from liveclf.spotting.rivals import settle
 from liveclf.units import BLOCK, FRAMES_PER_STEP, RATE, STEP, Floats
-from liveclf.words import Found, WordJudge
 
 MAX_ONE_WORD_SECONDS = 30
 _KEEP_STEPS = MAX_UTTERANCE_STEPS + 2 * BLOCK // STEP
@@ -60,7 +64,11 @@ class Pipeline:
         if not 0 <= number(pause, "pause") < math.inf:
             raise UsageError(f"A pause of {pause} s is out of range. Give one from 0 to 0.6.")
         self.one_word, self.sensitivity = one_word, sensitivity
-        self._judge = WordJudge(self.model, self.words, needed=1 - sensitivity)
+        self.needed = 1 - sensitivity
+        self.patterns = Patterns(self.words)
+        self.rater = QuickRater(self.model.heads["confidence"], self.words, self.needed)
+        self.own_words = OwnWords(self.model.word_probe, self.patterns)
+        self.describer = Describer(self.model, self.words)
         self._pause_steps = round(pause * RATE / STEP)
         self.rate = RATE
         self.reset(rate)
@@ -122,7 +130,7 @@ class Pipeline:
         events = []
         for part in parts:
             self._stretch = self._stretch or _Stretch(
-                self.model, self._judge, part.start, self._pause_steps, self._baseline_at
+                self, part.start, self._pause_steps, self._baseline_at
             )
             events += self._stretch.feed(part.samples, part.closes)
             if part.closes:
@@ -130,12 +138,13 @@ class Pipeline:
         return events
 
     def _name_clip(self) -> list[Speech]:
-        track = Track(self.model, self.words.lang, 0, _KEEP_STEPS)
+        track = self.model.track(self.words.lang, 0, _KEEP_STEPS)
         track.feed(np.concatenate(self._clip), last=True)
-        if not (found := self._judge.best_of_list(track)):
+        if not (found := best_of_list(track.hearing, self.patterns, track.audio_frames)):
             return [Alert(0.0, "no-speech", "No word can be named: it holds no speech.")]
+        found = self.own_words.rename(track, found, track.speech_span())
         meter, baseline = ProsodyMeter(track, found.start), self._baseline_at(0)
-        words = self._judge.describe(track, [found], meter, baseline)
+        words = self.describer.words(track, [found], meter, baseline)
         return [
             *words,
             utterances.describe_utterance(self.model, track, meter, found.end, baseline),
@@ -147,16 +156,15 @@ class _Stretch:
 
     def __init__(
         self,
-        model: Model,
-        judge: WordJudge,
+        steps: Pipeline,
         start: int,
         pause_steps: int,
         baseline_at: Callable[[float], Baseline | None],
     ) -> None:
-        self._model, self._judge, self._baseline_at = model, judge, baseline_at
+        self._model, self._steps, self._baseline_at = steps.model, steps, baseline_at
         self._track, self._search = (
-            Track(model, judge.lang, start, _KEEP_STEPS),
-            Search(judge.patterns),
+            steps.model.track(steps.words.lang, start, _KEEP_STEPS),
+            Search(steps.patterns),
         )
         self._meter: ProsodyMeter | None = None
         self._pause_steps, self._spoke_until = pause_steps, 0
@@ -170,15 +178,19 @@ class _Stretch:
     def feed(self, samples: Floats, closes: bool) -> list[Speech]:
         events: list[Speech] = []
         if steps := self._track.feed(samples, closes):
-            decided = self._search.feed(self._track.tokens[steps.start : steps.stop])
-            for step, speaking in zip(steps, utterances.speaking(self._track, steps), strict=True):
+            decided = self._search.feed(self._track.hearing.tokens[steps.start : steps.stop])
+            for step, speaking in zip(
+                steps, utterances.speaking(self._track.hearing, steps), strict=True
+            ):
                 if speaking:
                     self._meter = self._meter or ProsodyMeter(self._track, step * FRAMES_PER_STEP)
                     self._spoke_until = step + 1
                 if step in decided:
                     events += self._words(self._due, step + 1)
                     self._due = decided[step]
-                if self._due and not self._judge.is_too_early(self._track, self._due, step + 1):
+                if self._due and not self._steps.rater.is_too_early(
+                    self._track.hearing, self._due, step + 1
+                ):
                     events += self._words(self._due, step + 1)
                     self._due = []
                 if self._meter and (
@@ -193,8 +205,9 @@ class _Stretch:
         return events
 
     def _words(self, hits: list[Hit], heard_until: int) -> list[Speech]:
-        track, needed, events = self._track, self._judge.needed, list[Speech]()
-        for found in self._judge.choose(track, hits, heard_until):
+        track, needed, events = self._track, self._steps.needed, list[Speech]()
+        for settled in settle(self._steps.rater.rate(track.hearing, hits, heard_until), needed / 5):
+            found = self._steps.own_words.rename(track, settled, (settled.start, settled.end))
             accepted = found.said_p >= needed
             # A near miss does not stand in the way of a word.
             if any(
@@ -205,7 +218,7 @@ class _Stretch:
             self._reported.append(found)
             if accepted:
                 meter = self._meter or ProsodyMeter(track, found.start)
-                events += self._judge.describe(track, [found], meter, self._baseline(meter))
+                events += self._steps.describer.words(track, [found], meter, self._baseline(meter))
             else:
                 start, end = track.seconds(found.start), track.seconds(found.end)
                 events.append(NearMiss(start, end, found.hit.pattern.target.word, found.confidence))
@@ -213,7 +226,7 @@ class _Stretch:
 
     def _end_utterance(self) -> list[Utterance]:
         meter, self._meter, end = self._meter, None, self._spoke_until * FRAMES_PER_STEP
-        if meter and utterances.is_speech(self._track, meter.first, end):
+        if meter and utterances.is_speech(self._track.hearing, meter.first, end):
             return [
                 utterances.describe_utterance(
                     self._model, self._track, meter, end, self._baseline(meter)

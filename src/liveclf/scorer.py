@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from liveclf.acoustic.model import TOKENS, Model
+from liveclf.acoustic.model import Model
 from liveclf.acoustic.track import Track
+from liveclf.describe import Describer
 from liveclf.errors import LiveclfError
 from liveclf.events import Word
 from liveclf.lexicon.wordlist import Target, WordList
 from liveclf.prosody.meter import ProsodyMeter
 from liveclf.prosody.utterances import is_speech
+from liveclf.search.found import Found, locate
 from liveclf.search.known_text import place_words
 from liveclf.search.patterns import Patterns
+from liveclf.spotting.evidence import sound_measures
 from liveclf.units import RATE, STEP, Floats
-from liveclf.words import Found, WordJudge
 
 MAX_SECONDS, MAX_WORDS = 180, 600
 
@@ -24,7 +26,7 @@ class Scorer:
     ) -> None:
         """`words` gives the language and its typical errors; each call brings its own text."""
         self.model, self.words = model or Model.load(), words
-        self.judge = WordJudge(self.model, replace(words, targets=()), needed=0)
+        self.describer = Describer(self.model, words)
         self._keep_inner = keep_inner
         self._patterns: dict[Target, Patterns] = {}
 
@@ -36,26 +38,34 @@ class Scorer:
             raise LiveclfError(
                 f"The limits are {MAX_SECONDS} s and {MAX_WORDS} words. Split it into sentences."
             )
-        track = Track(self.model, self.words.lang, start, len(audio) // STEP + 1, self._keep_inner)
+        track = self.model.track(self.words.lang, start, len(audio) // STEP + 1, self._keep_inner)
         steps = track.feed(audio, last=True)
-        if not is_speech(track, 0, track.frames.end):
+        if not is_speech(track.hearing, 0, track.hearing.frames.end):
             return track, [None] * len(text)
         for target in set(text) - self._patterns.keys():
-            self._patterns[target] = Patterns(replace(self.words, targets=(target,)), TOKENS)
+            self._patterns[target] = Patterns(replace(self.words, targets=(target,)))
         hits = place_words(
-            track.tokens[0 : steps.stop], [self._patterns[target] for target in text]
+            track.hearing.tokens[0 : steps.stop], [self._patterns[target] for target in text]
         )
         found: list[Found | None] = []
         previous = None
         for hit in hits:
-            found.append(self.judge.locate(track, hit, steps.stop, previous) if hit else None)
+            found.append(
+                locate(track.hearing, self.words.lang, hit, steps.stop, previous) if hit else None
+            )
             previous = found[-1] or previous
         return track, found
 
+    def _rated(self, track: Track, found: Found) -> Found:
+        measures = sound_measures(track.hearing, self.words.lang, found)
+        return found.rated(float(self.model.heads["confidence"](measures)))
+
     def describe(self, track: Track, found: list[Found | None]) -> list[Word | None]:
-        if not (spoken := [self.judge.rated(track, word) for word in found if word]):
+        if not (spoken := [self._rated(track, word) for word in found if word]):
             return [None] * len(found)
-        words = iter(self.judge.describe(track, spoken, ProsodyMeter(track, spoken[0].start), None))
+        words = iter(
+            self.describer.words(track, spoken, ProsodyMeter(track, spoken[0].start), None)
+        )
         return [next(words) if word else None for word in found]
 
     def score(self, audio: Floats, text: Sequence[Target]) -> list[Word | None]:

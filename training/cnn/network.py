@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from liveclf.acoustic.cnn import INPUTS
 from liveclf.acoustic.mfcc import BANDS, Filters
-from liveclf.acoustic.model import TOKENS
+from liveclf.acoustic.tokens import TOKENS
 from liveclf.units import FRAMES_PER_STEP
 
 WIDTH, BLOCKS, KERNEL = 224, 10, 5

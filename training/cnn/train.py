@@ -11,7 +11,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from liveclf.acoustic.cnn import INPUTS, with_language
 from liveclf.acoustic.mfcc import Filters, RelativeLevel, cepstra
-from liveclf.acoustic.model import TOKENS
+from liveclf.acoustic.tokens import TOKENS
 from liveclf.units import FRAMES_PER_STEP
 from training import augment, card
 from training.cnn.from_export import load_export

@@ -14,8 +14,11 @@ from liveclf.lexicon.phones import plain
 from liveclf.lexicon.spelling import pronounce
 from liveclf.lexicon.wordlist import WordList, load_text, load_words
 from liveclf.scorer import Scorer
+from liveclf.search.found import Found, locate
+from liveclf.search.patterns import Patterns
 from liveclf.search.stream import Search
-from liveclf.words import RIVALS, Found, WordJudge
+from liveclf.spotting.evidence import sound_measures
+from liveclf.spotting.quick import RIVALS
 from training.corpora import tokens
 from training.heads.fitting import clips, fit_head
 
@@ -30,9 +33,11 @@ LISTED, AT_ONCE = 800, 100
 SLOWEST = 16  # frames a phone
 
 
-def candidates(judge: WordJudge, track: Track) -> Iterator[Found]:
-    for step, hits in Search(judge.patterns).feed(track.tokens[0 : track.tokens.end]).items():
-        yield from (judge.locate(track, hit, step + 1) for hit in hits[:RIVALS])
+def candidates(patterns: Patterns, track: Track) -> Iterator[Found]:
+    for step, hits in (
+        Search(patterns).feed(track.hearing.tokens[0 : track.hearing.tokens.end]).items()
+    ):
+        yield from (locate(track.hearing, patterns.lang, hit, step + 1) for hit in hits[:RIVALS])
 
 
 def fit_confidence(model: Model, speech: Path) -> Head:
@@ -46,13 +51,13 @@ def fit_confidence(model: Model, speech: Path) -> Head:
         usable = [w for w, n in counts.items() if name == "commands" or (n < 6 and length[w] > 1)]
         listed = sorted(usable, key=lambda w: random.Random(w).random() * length[w] ** 2)[:LISTED]
         lists = -(-len(listed) // AT_ONCE)
-        judges = [WordJudge(model, load_words(listed[i::lists], lang), 0) for i in range(lists)]
+        judges = [Patterns(load_words(listed[i::lists], lang)) for i in range(lists)]
         scorer = Scorer(WordList.of((), lang), model)
         for audio, row in labelled:
             track, spoken = scorer.find(audio, load_text(" ".join(tokens(row[column])), None, lang))
             for found in (found for judge in judges for found in candidates(judge, track)):
                 sound, middle = sounds[found.hit.pattern.target.word], (found.start + found.end) / 2
-                rows.append(scorer.judge.measures(track, found))
+                rows.append(sound_measures(track.hearing, lang, found))
                 said.append(
                     any(
                         word.start <= middle <= word.end

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator
 
-from liveclf.acoustic.model import TOKENS
+from liveclf.acoustic.tokens import TOKENS
 from liveclf.lexicon.likeness import likeness
 from liveclf.lexicon.phones import CONSONANTS, VOWELS, Pronunciation
 from liveclf.lexicon.typical_errors import TypicalError

@@ -14,7 +14,8 @@ from liveclf.acoustic.heads import Head
 from liveclf.acoustic.model import Model
 from liveclf.lexicon.phones import sounds
 from liveclf.lexicon.wordlist import Target, WordList, load_text
-from liveclf.pronunciation.assess import Assessor, Attempt
+from liveclf.pronunciation.assess import Assessor
+from liveclf.pronunciation.attempt import Attempt
 from liveclf.scorer import Scorer
 from liveclf.units import RATE
 from training import held_out
@@ -41,11 +42,13 @@ Sample = tuple[dict[str, np.ndarray], np.ndarray, float]
 
 def _attempts(scorer: Scorer, audio: np.ndarray, text: list[Target]) -> dict[int, Attempt]:
     track, found = scorer.find(audio, text)
-    return {i: scorer.judge.attempt(track, word) for i, word in enumerate(found) if word}
+    return {i: scorer.describer.attempt(track, word) for i, word in enumerate(found) if word}
 
 
 def _in_context(scorer: Scorer, attempts: dict[int, Attempt]) -> dict[int, dict]:
-    return dict(zip(attempts, scorer.judge.assessor.measures(list(attempts.values())), strict=True))
+    return dict(
+        zip(attempts, scorer.describer.assessor.measures(list(attempts.values())), strict=True)
+    )
 
 
 def learner_samples(model: Model, corpora: Path) -> Iterator[Sample]:
@@ -92,7 +95,7 @@ def fluent_samples(model: Model, speech: Path) -> Iterator[Sample]:
                     wrong = (np.arange(len(attempts[i].phones)) == blamed[i]).astype(float)
                     yield in_context[i], wrong, weight / 2
                     # `listen` judges each word by itself.
-                    yield scorer.judge.assessor.measures([attempts[i]])[0], wrong, weight / 2
+                    yield scorer.describer.assessor.measures([attempts[i]])[0], wrong, weight / 2
 
 
 def fit_errors(model: Model, corpora: Path, speech: Path) -> dict[str, Head]:

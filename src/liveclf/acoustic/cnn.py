@@ -1,50 +1,20 @@
 """Run the streaming phone CNN with LiteRT."""
 
-import contextlib
-import os
-from collections.abc import Iterator
-from dataclasses import dataclass
-
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from liveclf.acoustic.mfcc import BANDS
+from liveclf.acoustic.hearing import Heard
+from liveclf.acoustic.litert import quiet_stderr
+from liveclf.acoustic.mfcc import BANDS, Filters, RelativeLevel
 from liveclf.units import FRAMES_PER_STEP, Floats
 
 INPUTS = BANDS + 2
 """For each frame: the MFCCs, the level's rise, and the language."""
-ENGLISH, DUTCH, OTHER_LANGUAGE = 0, 1, -1
-"""The last is for training only."""
 _STATE = ("past_features", "past_blocks")
-
-
-@dataclass(frozen=True)
-class Heard:
-    """The CNN's outputs for some steps."""
-
-    tokens: Floats
-    """CTC log probabilities, steps by tokens: which sounds came, in which order."""
-    frames: Floats
-    """Logits of silence and each phone, 10 ms frames by phones: when each sound came."""
-    inner: Floats | None
-    """Steps by layers by channels, if asked for."""
 
 
 def with_language(features: Floats, language: int) -> Floats:
     return np.column_stack([features, np.full(len(features), language, np.float32)])
-
-
-@contextlib.contextmanager
-def _quiet_stderr() -> Iterator[None]:
-    """LiteRT announces its delegate on file descriptor 2, and has no switch for that."""
-    saved = os.dup(2)
-    with open(os.devnull, "wb") as null:
-        os.dup2(null.fileno(), 2)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
 
 
 class Cnn:
@@ -54,7 +24,7 @@ class Cnn:
     """
 
     def __init__(self, tflite: bytes) -> None:
-        with _quiet_stderr():
+        with quiet_stderr():
             interpreter = Interpreter(model_content=tflite, num_threads=1)
             runners = [
                 interpreter.get_signature_runner(name) for name in interpreter.get_signature_list()
@@ -85,14 +55,23 @@ class Cnn:
 
 
 class CnnStream:
-    """Features in; out come the steps they describe, with the CNN's look-ahead taken off."""
+    """MFCCs in; out come the steps they describe, with the CNN's look-ahead taken off."""
 
-    def __init__(self, cnn: Cnn, look_ahead: int, inner: bool) -> None:
+    frames_per_step = FRAMES_PER_STEP
+
+    def __init__(
+        self, cnn: Cnn, filters: Filters, language: int, look_ahead: int, inner: bool
+    ) -> None:
+        self.look_ahead = self._to_skip = look_ahead
+        self._cnn = cnn
+        self._state = cnn.fresh_state()
+        self._level = RelativeLevel(filters)
+        self._language = language
         self._inner = inner
-        self._cnn, self._state, self._to_skip = cnn, cnn.fresh_state(), look_ahead
         self._rest: Floats | None = None
 
-    def feed(self, features: Floats) -> Heard | None:
+    def feed(self, mfccs: Floats) -> Heard | None:
+        features = with_language(self._level.feed(mfccs), self._language)
         if self._rest is not None:
             features = np.concatenate([self._rest, features])
         steps = len(features) // FRAMES_PER_STEP

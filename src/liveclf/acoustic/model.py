@@ -11,14 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from liveclf.acoustic.cnn import Cnn
+from liveclf.acoustic.cnn import Cnn, CnnStream
 from liveclf.acoustic.heads import Head, matrix
 from liveclf.acoustic.mfcc import BANDS, Filters
 from liveclf.acoustic.probe import PARTS, Probe
+from liveclf.acoustic.tokens import TOKENS
+from liveclf.acoustic.track import Track
 from liveclf.errors import LiveclfError, UsageError
-from liveclf.lexicon.phones import BOUNDARY, PHONES, Pronunciation, sounds
+from liveclf.lexicon.language import DEFAULT_LANGUAGE, check_language, language
+from liveclf.lexicon.phones import PHONES, Pronunciation, sounds
 from liveclf.lexicon.spelling import normalise
-from liveclf.lexicon.wordlist import Target, WordList, check_language, load_words
+from liveclf.lexicon.wordlist import Target, WordList, load_words
 from liveclf.storage.checked import restore
 from liveclf.units import FRAMES_PER_STEP, HOP, RATE, WINDOW
 
@@ -28,8 +31,6 @@ _HEADS = {"confidence", "phone_error", "word_error", "register"}
 _THRESHOLDS = {"right", "wrong_alone", "wrong_in_text", "register_margin"}
 _MAX_LOOK_AHEAD = 30  # steps
 _FILES = ("phones.tflite", "phones.json")
-TOKENS = ("", *PHONES, BOUNDARY)
-"""CTC outputs, blank first. The frame output has the same order: silence first, and no boundary."""
 FEATURES = {
     "rate": RATE,
     "hop": HOP,
@@ -120,13 +121,21 @@ class Model:
                 f"{path} is damaged or not a liveclf model ({error}). Train it again."
             ) from None
 
+    def track(self, lang: str, start: int, keep_steps: int, keep_inner: bool = False) -> Track:
+        """A new stretch of audio for the CNN to hear, from sample `start` of the stream."""
+        told = language(lang).model_input
+        stream = CnnStream(
+            self.cnn, self.filters, told, self.look_ahead, keep_inner or self.has_probes
+        )
+        return Track(self.filters, stream, start, keep_steps)
+
     def word_list(
         self, words: str | Path | Sequence[str] | None, lang: str | None, errors: Path | None = None
     ) -> WordList:
         """As `load_words`, with this model's own words and language. None gives an empty list."""
         lang = check_language(lang) or self.own_lang
         if words is None:
-            listed = WordList.of((), lang or "en", errors)
+            listed = WordList.of((), lang or DEFAULT_LANGUAGE, errors)
         else:
             listed = load_words(words, lang, errors, self.own_words)
         if self.own_lang not in (None, listed.lang):

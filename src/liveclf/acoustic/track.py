@@ -1,70 +1,61 @@
-"""One stretch of audio, and what the front end and the CNN made of it."""
+"""One stretch of audio, and what the front end and the live model made of it."""
+
+from typing import Protocol
 
 import numpy as np
 
-from liveclf.acoustic.cnn import DUTCH, ENGLISH, CnnStream, with_language
-from liveclf.acoustic.mfcc import Mfcc, RelativeLevel
-from liveclf.acoustic.model import Model
+from liveclf.acoustic.hearing import Heard, Hearing, Tape
+from liveclf.acoustic.mfcc import Filters, Mfcc
 from liveclf.acoustic.probe import embedding, steps_of
-from liveclf.units import FRAMES_PER_STEP, HOP, RATE, STEP, WINDOW, Floats
+from liveclf.units import HOP, RATE, WINDOW, Floats
+
+_CLOSING_STEPS = 4  # of silence, after which a model has heard that the last word ended
+_BRIDGED_FRAMES = 20  # the longest pause inside a word
 
 
-class Tape:
-    """Rows numbered from the start of the stretch. Only the last `keep` are sure to remain."""
+class LiveModel(Protocol):
+    """Hears one stream as it comes."""
 
-    def __init__(self, keep: int) -> None:
-        self._keep = keep
-        self._rows: Floats = np.empty(0)
-        self._first = self.end = 0
+    frames_per_step: int
+    look_ahead: int
+    """In steps."""
 
-    def append(self, rows: Floats) -> None:
-        if self.end + len(rows) - self._first > len(self._rows):
-            kept = self[max(0, self.end - self._keep) : self.end]
-            self._rows = np.empty((2 * (len(kept) + len(rows)), *rows.shape[1:]), rows.dtype)
-            self._first = self.end - len(kept)
-            if len(kept):
-                self._rows[: len(kept)] = kept
-        self._rows[self.end - self._first :][: len(rows)] = rows
-        self.end += len(rows)
-
-    def __getitem__(self, span: slice) -> Floats:
-        assert span.start >= self._first, "these rows are gone"
-        return self._rows[span.start - self._first : min(span.stop, self.end) - self._first]
+    def feed(self, mfccs: Floats) -> Heard | None: ...
 
 
 class Track:
-    def __init__(
-        self, model: Model, lang: str, start: int, keep_steps: int, keep_inner: bool = False
-    ) -> None:
+    def __init__(self, filters: Filters, model: LiveModel, start: int, keep_steps: int) -> None:
         """`start` is the stretch's first sample in the whole stream."""
-        self._start, self._length = start, 0
-        self.filters, self._language = model.filters, DUTCH if lang == "nl" else ENGLISH
-        self._mfcc, self._level = Mfcc(model.filters), RelativeLevel(model.filters)
-        self._cnn, self._look_ahead = (
-            CnnStream(model.cnn, model.look_ahead, keep_inner or model.has_probes),
-            model.look_ahead,
-        )
-        self.audio = Tape(keep_steps * STEP)
-        self.mfccs, self.frames = (
-            Tape(keep_steps * FRAMES_PER_STEP),
-            Tape(keep_steps * FRAMES_PER_STEP),
-        )
-        self.tokens, self._inner = Tape(keep_steps), Tape(keep_steps)
+        self.filters = filters
+        self._model = model
+        self._start = start
+        self._length = 0
+        self._mfcc = Mfcc(filters)
+        self._step = model.frames_per_step * HOP
+        self.audio = Tape(keep_steps * self._step)
+        self.mfccs = Tape(keep_steps * model.frames_per_step)
+        self.hearing = Hearing(model.frames_per_step, keep_steps)
+        self._inner = Tape(keep_steps)
 
     def feed(self, samples: Floats, last: bool = False) -> range:
         """Returns the steps that are new."""
         self._length += len(samples)
-        if last:  # the CNN needs audio past a word's end to hear that it ended
-            samples = np.concatenate([samples, np.zeros((self._look_ahead + 4) * STEP, np.float32)])
-        before = self.tokens.end
+        if last:
+            silence = np.zeros((self._model.look_ahead + _CLOSING_STEPS) * self._step, np.float32)
+            samples = np.concatenate([samples, silence])
+        before = self.hearing.tokens.end
         self.audio.append(samples)
         self.mfccs.append(mfccs := self._mfcc.feed(samples))
-        if heard := self._cnn.feed(with_language(self._level.feed(mfccs), self._language)):
-            self.tokens.append(heard.tokens)
-            self.frames.append(heard.frames)
+        if heard := self._model.feed(mfccs):
+            self.hearing.append(heard)
             if heard.inner is not None:
                 self._inner.append(heard.inner)
-        return range(before, self.tokens.end)
+        return range(before, self.hearing.tokens.end)
+
+    @property
+    def audio_frames(self) -> int:
+        """How many frames hold audio, and not the silence that closes the stretch."""
+        return self.frame_at(self.seconds(self.hearing.frames.end))
 
     def embedding(self, first: int, end: int) -> Floats:
         """Those frames as a lab's own heads see them."""
@@ -72,9 +63,11 @@ class Track:
 
     def speech_span(self) -> tuple[int, int]:
         """In a clip of one word: the frames of its longest speech, bridging short pauses."""
-        speech = np.flatnonzero(self.frames[0 : self.frames.end].argmax(axis=1))
-        longest = max(np.split(speech, np.flatnonzero(np.diff(speech) > 20) + 1), key=len)
-        return (int(longest[0]), int(longest[-1]) + 1) if len(longest) else (0, self.frames.end)
+        end = self.hearing.frames.end
+        speech = np.flatnonzero(self.hearing.is_sounding(0, end))
+        runs = np.split(speech, np.flatnonzero(np.diff(speech) > _BRIDGED_FRAMES) + 1)
+        longest = max(runs, key=len)
+        return (int(longest[0]), int(longest[-1]) + 1) if len(longest) else (0, end)
 
     def samples(self, first: int, end: int) -> Floats:
         """The audio of those frames."""

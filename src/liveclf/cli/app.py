@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from liveclf import __version__
 from liveclf.errors import LiveclfError, UsageError, explain
+from liveclf.lexicon.language import LANGUAGES, language
 
 app = typer.Typer(
     add_completion=False,
@@ -23,7 +24,8 @@ _WORDS_HELP = "Words separated by commas, a file, or a preset: dutch-12, english
 ModelFile = Annotated[Path | None, Option(metavar="FILE", help="A model from `train`.")]
 Words = Annotated[str | None, Option(metavar="W", help=_WORDS_HELP)]
 Lang = Annotated[
-    str | None, Option(metavar="en|nl", help="The words' language. [default: en, or the preset's]")
+    str | None,
+    Option(metavar="|".join(LANGUAGES), help="The words' language. [default: en, or the preset's]"),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
 Sensitivity = Annotated[
@@ -201,9 +203,7 @@ def practice(
     listed, loaded = load_setup(words, lang, errors, model, needs_words=False)
     if not listed.targets:
         own = [target.word for target in loaded.own_words.values()]
-        listed = loaded.word_list(
-            own or {"en": "english-49", "nl": "dutch-12"}[listed.lang], lang, errors
-        )
+        listed = loaded.word_list(own or language(listed.lang).drill, lang, errors)
     run_practice(listed, loaded, History(learner), input, device, channel, keep_audio, json)
 
 

@@ -11,8 +11,9 @@ import numpy as np
 import soxr
 from sklearn.linear_model import LogisticRegression
 
-from liveclf.acoustic.model import TOKENS, Model
+from liveclf.acoustic.model import Model
 from liveclf.acoustic.probe import Probe
+from liveclf.acoustic.tokens import TOKENS
 from liveclf.acoustic.track import Track
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.learn import predict
@@ -148,13 +149,13 @@ class Words(Task):
 
 
 def _track(model: Model, lang: str, audio: Floats) -> Track:
-    track = Track(model, lang, 0, len(audio) // STEP + 1, keep_inner=True)
+    track = model.track(lang, 0, len(audio) // STEP + 1, keep_inner=True)
     track.feed(audio, last=True)
     return track
 
 
 def _phones_heard(track: Track) -> Pronunciation:
-    best = track.tokens[0 : track.tokens.end].argmax(axis=1)
+    best = track.hearing.tokens[0 : track.hearing.tokens.end].argmax(axis=1)
     return sounds(token for token, _ in itertools.groupby(TOKENS[i] for i in best if i))[
         :MAX_PHONES
     ]
@@ -255,7 +256,7 @@ class Errors(Task):
         for i, (clip, prompt) in enumerate(zip(self.clips, prompts, strict=True)):
             track, (found,) = scorer.find(clip.audio(), prompt)
             if found:
-                attempt = scorer.judge.attempt(track, found)
+                attempt = scorer.describer.attempt(track, found)
                 self._inputs[i] = with_error_odds(track.embedding(found.start, found.end), attempt)
         self.before = predict.predict_errors(model, words, self.clips)
 

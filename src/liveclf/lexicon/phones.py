@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
+from liveclf.lexicon.language import language
+
 Pronunciation = tuple[str, ...]
 """Phones in order, with BOUNDARY between a phrase's words, and perhaps STRESS before a vowel."""
 
@@ -102,6 +104,11 @@ def aspirated(marked: list[str]) -> Pronunciation:
     return tuple(phones)
 
 
+def in_language(marked: list[str], lang: str) -> Pronunciation:
+    """One word's phones, with the detail that the language adds and dictionaries leave out."""
+    return aspirated(marked) if language(lang).aspirates else tuple(marked)
+
+
 def parse(text: str, lang: str) -> Pronunciation:
     """Read a user's IPA or ARPAbet: one phone comes out for each phone given."""
     # Every ARPAbet vowel has two letters, so "b i t" can only be IPA.
@@ -109,7 +116,7 @@ def parse(text: str, lang: str) -> Pronunciation:
     arpabet = "".join(names).isascii() and (
         text.isupper() or all(name.rstrip("012") in ARPABET for name in names)
     )
-    symbols = SYMBOLS | (table("r=ɹ ɾ=t e=ɛ") if lang == "en" else {})
+    symbols = SYMBOLS | table(language(lang).typed_symbols)
     words = []
     for word in text.split(BOUNDARY):
         marked = []
@@ -121,7 +128,7 @@ def parse(text: str, lang: str) -> Pronunciation:
         if not without_stress(marked):
             raise ValueError("a word in it has no phones")
         marked = stress_on_vowel(marked)
-        words.append(aspirated(marked) if lang == "en" else tuple(marked))
+        words.append(in_language(marked, lang))
     return join(words)
 
 

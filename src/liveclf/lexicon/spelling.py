@@ -1,25 +1,13 @@
-"""Look up how a word is said: CMUdict first for English, espeak-ng's rules for the rest."""
+"""Look up how a word is said: in the language's dictionary, or else by espeak-ng's rules."""
 
-import functools
 import re
 import unicodedata
-from bisect import bisect
 from collections.abc import Collection
-from importlib.util import find_spec
-from pathlib import Path
 
-from liveclf.errors import LiveclfError
-from liveclf.lexicon import espeak, phones
+from liveclf.lexicon import cmudict, espeak, phones
+from liveclf.lexicon.language import Voice, language
 from liveclf.lexicon.phones import Pronunciation
 
-LANGUAGES = ("en", "nl")
-VOICES = {"en": "en-us", "nl": "nl", "british": "en"}
-# What espeak-ng writes for each language, beyond the shared symbols.
-_SYMBOLS = {
-    "en": phones.SYMBOLS | phones.table("ɾ=t ʔ=t r=ɹ o=ɔ a=æ e=ɛ x=k"),
-    "british": phones.SYMBOLS | phones.table("ɾ=t ʔ=t r=ɹ ɒ=ɔ o=ɔ a=æ e=ɛ x=k"),
-    "nl": phones.SYMBOLS | phones.table("ʊ=w ɹ=r ʌ=ʏ ɜ=ʏ æ=ɛ ɒ=ɔ eɪ=e əʊ=o oʊ=o"),
-}
 _TWO_PHONES = {"n̩": "ən", "ɲ": "nj", "c": "tj", "ʲ": "j"}
 
 
@@ -29,99 +17,59 @@ def normalise(text: str) -> str:
     return " ".join(re.sub("[’‘ʼ`]", "'", text).split())
 
 
-@functools.cache
-def _cmudict() -> str:
-    spec = find_spec("cmudict")  # importing it costs more than reading its data
-    if not (spec and spec.origin):
-        raise LiveclfError("The package cmudict is missing. Reinstall liveclf.")
-    return (Path(spec.origin).parent / "data/cmudict.dict").read_text(encoding="utf-8")
+def in_dictionary(words: Collection[str], lang: str) -> dict[str, list[list[str]]]:
+    """Stress-marked phones for each of the words that the language's dictionary has."""
+    return cmudict.look_up(words) if language(lang).dictionary == "cmudict" else {}
 
 
-@functools.cache
-def _sorted_entries() -> list[str]:
-    """Searched in place: a dict of them would slow every start."""
-    return sorted(_cmudict().splitlines())
-
-
-def in_cmudict(words: Collection[str]) -> dict[str, list[list[str]]]:
-    """Stress-marked phones for each of the words that CMUdict has."""
-    entries, found = _sorted_entries(), dict[str, list[list[str]]]()
-    for word in words:
-        # Its other pronunciations are entered as word(2) and so on, and "word's" lies between.
-        for entry in entries[bisect(entries, f"{word} ") : bisect(entries, f"{word})")]:
-            name, *arpabet = entry.partition("#")[0].split()
-            if name.partition("(")[0] == word:
-                marked = [phone for token in arpabet for phone in phones.from_arpabet(token)]
-                found.setdefault(word, []).append(marked)
-    return found
-
-
-def beginnings(word: str, ways: Collection[Pronunciation]) -> tuple[Pronunciation, ...]:
-    """The syllables that come before an English word in longer ones, such as foot for ball."""
-    text, ends, found = _cmudict(), set(map(phones.plain, ways)), []
-    for entry in re.finditer(rf"{re.escape(normalise(word))}(?:\(\d\))? ([^#\n]+)", text):
-        said = phones.sounds(phones.parse(entry[1], "en")) if entry[1].isupper() else ()
-        found += [said[: -len(end)] for end in ends if phones.plain(said)[-len(end) :] == end]
-    return tuple(way for way in dict.fromkeys(found) if len(way) > 1 and {*way} & {*phones.VOWELS})
-
-
-def endings(word: str, ways: Collection[Pronunciation]) -> tuple[Pronunciation, ...]:
-    """The syllables that follow an English word in longer ones, such as room for ball.
-
-    Short ones, and those that start with a vowel, are too like "is", "in" and "to".
-    """
-    entries, word, found = _sorted_entries(), normalise(word), []
-    starts = list(map(phones.plain, ways))
-    for entry in entries[bisect(entries, f"{word}a") : bisect(entries, f"{word}{{")]:
-        if match := re.match(r"[a-z]{3,}(?:\(\d\))? ([^#]+)", entry[len(word) :]):
-            said = phones.sounds(phones.parse(match[1], "en"))
-            found += [said[len(way) :] for way in starts if phones.plain(said)[: len(way)] == way]
-    vowels = set(phones.VOWELS)
-    return tuple(way for way in dict.fromkeys(found) if vowels & {*way} and way[0] not in vowels)
-
-
-def by_rule(word: str, lang: str) -> list[str]:
+def by_rule(word: str, voice: Voice) -> list[str]:
     """Stress-marked phones by espeak-ng. Raises ValueError for a sound outside the phone set."""
-    symbols = [symbol for part in espeak.ipa(word, VOICES[lang]) for symbol in part]
+    symbols = [symbol for part in espeak.ipa(word, voice.name) for symbol in part]
     for one, two in _TWO_PHONES.items():
         symbols = [symbol.replace(one, two) for symbol in symbols]
-    return [phone for symbol in symbols for phone in phones.from_ipa(symbol, _SYMBOLS[lang])]
+    known = phones.SYMBOLS | phones.table(voice.symbols)
+    return [phone for symbol in symbols for phone in phones.from_ipa(symbol, known)]
 
 
-def british(words: list[str], american: list[Pronunciation]) -> Pronunciation | None:
-    """How a phrase is said in southern England, if that is not one of the American ways."""
+def in_second_accent(
+    words: list[str], usual: list[Pronunciation], lang: str
+) -> Pronunciation | None:
+    """How the language's second voice says a phrase, if that is not one of the usual ways."""
+    if not (voice := language(lang).second_voice):
+        return None
     try:
-        way = phones.join(phones.aspirated(by_rule(word, "british")) for word in words)
+        way = phones.join(phones.in_language(by_rule(word, voice), lang) for word in words)
     except ValueError:
         return None
-    return (
-        way if phones.sounds(way) and phones.plain(way) not in map(phones.plain, american) else None
-    )
+    is_new = phones.sounds(way) and phones.plain(way) not in map(phones.plain, usual)
+    return way if is_new else None
 
 
-def _dutch_variants(word: str, said: Pronunciation) -> list[Pronunciation]:
-    if word.endswith("en") and said[-2:] == ("ə", "n"):
-        return [said, said[:-1]]  # most speakers drop this n
-    syllables = sum(phone in phones.VOWELS for phone in said)
-    if word.endswith("el") and said[-2:] == ("ɛ", "l") and syllables > 1:
-        # Spelling does not tell kapel from wezel.
-        weak = [phones.STRESS, *phones.without_stress(said[:-2]), "ə", "l"]
-        return [said, tuple(phones.stress_on_vowel(weak))]
-    return [said]
+def _with_variants(word: str, said: Pronunciation, lang: str) -> list[Pronunciation]:
+    ways = [said]
+    for rule in language(lang).variants:
+        sounds = tuple(rule["sounds"].split())
+        if not word.endswith(rule["ending"]) or said[-len(sounds) :] != sounds:
+            continue
+        stem = said[: -len(sounds)]
+        if rule.get("stress") == "first":
+            if not set(stem) & set(phones.VOWELS):
+                continue
+            stem = tuple(phones.stress_on_vowel([phones.STRESS, *phones.without_stress(stem)]))
+        ways.append((*stem, *rule["instead"].split()))
+    return ways
 
 
 def pronounce(words: Collection[str], lang: str) -> dict[str, list[Pronunciation]]:
     """The pronunciations of each normalised word; none for a word that cannot be said."""
-    known = in_cmudict(words) if lang == "en" else {}
+    known = in_dictionary(words, lang)
     result: dict[str, list[Pronunciation]] = {}
     for word in words:
         try:
-            marked = known.get(word) or [by_rule(word, lang)]
+            marked = known.get(word) or [by_rule(word, language(lang).voice)]
         except ValueError:
             marked = []
-        if lang == "en":
-            ways = [phones.aspirated(way) for way in marked]
-        else:
-            ways = [v for way in marked for v in _dutch_variants(word, tuple(way))]
+        said = [phones.in_language(way, lang) for way in marked]
+        ways = [variant for way in said for variant in _with_variants(word, way, lang)]
         result[word] = [way for way in dict.fromkeys(ways) if phones.sounds(way)]
     return result

@@ -1,4 +1,4 @@
-"""Typical errors, from `typical_errors.toml` and a teacher's own file, applied to a word."""
+"""Typical errors, from the language's record and a teacher's own file, applied to a word."""
 
 import functools
 import re
@@ -10,8 +10,9 @@ from typing import Any
 
 from liveclf.errors import UsageError
 from liveclf.lexicon import phones
+from liveclf.lexicon.language import LANGUAGES, language
 from liveclf.lexicon.phones import Pronunciation
-from liveclf.lexicon.spelling import LANGUAGES, normalise
+from liveclf.lexicon.spelling import normalise
 from liveclf.storage import tables
 
 
@@ -46,11 +47,13 @@ def _error(entry: Any) -> TypicalError:
 
 
 def _read(path: Path, lang: str) -> tuple[TypicalError, ...]:
-    where, errors = "", []
+    where = ""
+    errors = []
     try:
         sections = tomllib.loads(tables.read_text(path))
         if sections.keys() - set(LANGUAGES) or not isinstance(sections.get(lang, []), list):
-            raise ValueError("each error must start with [[en]] or [[nl]]")
+            headings = " or ".join(f"[[{code}]]" for code in LANGUAGES)
+            raise ValueError(f"each error must start with {headings}")
         for number, entry in enumerate(sections.get(lang, []), 1):
             where = f", [[{lang}]] number {number}"
             errors.append(_error(entry))
@@ -61,7 +64,7 @@ def _read(path: Path, lang: str) -> tuple[TypicalError, ...]:
 
 @functools.cache
 def _built_in(lang: str) -> tuple[TypicalError, ...]:
-    return _read(Path(__file__).with_suffix(".toml"), lang)
+    return tuple(map(_error, language(lang).errors))
 
 
 def typical_errors(lang: str, extra: Path | None = None) -> tuple[TypicalError, ...]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from liveclf.errors import UsageError
 from liveclf.lexicon import phones, spelling
+from liveclf.lexicon.language import DEFAULT_LANGUAGE, check_language, language
 from liveclf.lexicon.phones import Pronunciation
 from liveclf.lexicon.typical_errors import TypicalError, typical_errors
 from liveclf.storage import tables
@@ -64,12 +65,6 @@ class WordList:
         return cls(tuple(targets), lang, typical_errors(lang, errors))
 
 
-def check_language(lang: str | None) -> str | None:
-    if lang is not None and str(lang).lower() not in spelling.LANGUAGES:
-        raise UsageError(f"Unknown language {lang!r}. Use {' or '.join(spelling.LANGUAGES)}.")
-    return lang and lang.lower()
-
-
 def load_words(
     words: str | Path | Sequence[str],
     lang: str | None = None,
@@ -88,7 +83,8 @@ def load_words(
         entries = _typed(re.split("[,;\n]", words) if isinstance(words, str) else words)
     if not entries:
         raise UsageError("The word list is empty. Give words such as ball,cup, a file or a preset.")
-    listed = WordList.of(list_of(entries, lang or "en", learned), lang or "en", errors)
+    lang = lang or DEFAULT_LANGUAGE
+    listed = WordList.of(list_of(entries, lang, learned), lang, errors)
     names = dict.fromkeys(error.name for error in listed.errors)
     if unknown := [t for t in listed.targets if t.error and t.error not in names]:
         raise UsageError(
@@ -155,7 +151,7 @@ def _is_file(words: str) -> bool:
 def _is_spelt_in_phones(cell: str) -> bool:
     """With a vowel, since a stress pattern (S W) or an onset (b l) reads as phones too."""
     try:
-        sounds = phones.sounds(phones.parse(cell, "en"))
+        sounds = phones.sounds(phones.parse(cell, DEFAULT_LANGUAGE))
     except ValueError:
         return False
     return len(sounds) > 1 and any(sound in phones.VOWELS for sound in sounds)
@@ -219,7 +215,7 @@ def _parts(word: str, lang: str) -> list[str]:
         raise ValueError("spell out numbers and symbols")
     if any(c.isalpha() and not unicodedata.name(c, "").startswith("LATIN") for c in text):
         raise ValueError("it is not in the Latin alphabet")
-    if lang == "en":
+    if not language(lang).keeps_accents:
         text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
     if not (parts := re.findall(r"[^\W_]+(?:'[^\W_]+)*", text)):
         raise ValueError("it has no letters")
@@ -252,7 +248,7 @@ def spell(
                     ways, british = list(own[entry.word].ways), None
                 else:
                     ways = _combine([known[part] for part in parts[entry.word]])
-                    british = spelling.british(parts[entry.word], ways) if lang == "en" else None
+                    british = spelling.in_second_accent(parts[entry.word], ways, lang)
                 if len(phones.sounds(ways[0])) > MAX_PHONES:
                     raise ValueError(f"it has over {MAX_PHONES} phones")
                 heard = own.get(entry.word, entry).heard

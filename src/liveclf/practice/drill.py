@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from liveclf.acoustic.hearing import Tape
 from liveclf.acoustic.model import Model
-from liveclf.acoustic.track import Tape
 from liveclf.audio import devices
 from liveclf.audio.resample import Resampler
 from liveclf.audio.source import Source

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from liveclf.acoustic.model import TOKENS
+from liveclf.acoustic.tokens import TOKENS
 from liveclf.acoustic.track import Track
 from liveclf.events import Phone, Verdict, Word
 from liveclf.lexicon.phones import VOWELS
@@ -49,7 +49,9 @@ def _articulation() -> dict[str, str]:
 
 def _where_heard(track: Track, vowel: Phone) -> Point:
     """By the CNN's ear, not by formants, which differ more between voices than between vowels."""
-    logits = track.frames[track.frame_at(vowel.start or 0) : track.frame_at(vowel.end or 0) + 1]
+    logits = track.hearing.frames[
+        track.frame_at(vowel.start or 0) : track.frame_at(vowel.end or 0) + 1
+    ]
     probs = np.exp(logits - logits.max(axis=1, keepdims=True))
     shares = probs[:, [TOKENS.index(phone) for phone in VOWEL_PLACES]].sum(axis=0) + 1e-9
     back, low = np.average(list(VOWEL_PLACES.values()), axis=0, weights=shares).round(2).tolist()

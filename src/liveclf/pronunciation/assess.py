@@ -5,37 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from liveclf.acoustic.model import TOKENS, Model
+from liveclf.acoustic.model import Model
+from liveclf.acoustic.tokens import TOKENS
 from liveclf.events import Added, Verdict
-from liveclf.lexicon.phones import VOWELS, Pronunciation, sounds
+from liveclf.lexicon.language import language
+from liveclf.lexicon.phones import VOWELS, sounds
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.typical_errors import slips
-from liveclf.lexicon.wordlist import Target, WordList
-from liveclf.pronunciation.goodness import Odds
-from liveclf.search.align import Alignment
+from liveclf.lexicon.wordlist import WordList
+from liveclf.pronunciation.attempt import Attempt
 from liveclf.units import Floats
 
 OWN_WRONG, _OWN_RIGHT = 0.6, 0.4  # for a lab's own detector, which has seen this very error
-_PLAIN = 10.0  # odds of a change from which a lone word is not right, whatever the head says
-_LIKELY = 3.0  # odds from which a change is reported as heard
+_MARRED_ODDS = 10.0  # odds of a change from which a lone word is not right, whatever the head says
+_HEARD_ODDS = 3.0  # odds from which a change is reported as heard
+_TYPICAL_PRIOR, _EXPECTED_PRIOR = 4, 12  # times as likely as any other change
 # With few other words to go by, a speaker is taken to be like most: as if these had been heard.
 _USUAL_PHONES, _USUAL_LOG_ODDS, _USUAL_FIT = 4, -1.0, -0.7
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """One word as it was said."""
-
-    target: Target
-    phones: Pronunciation
-    odds: Odds
-    alignment: Alignment
-    lead: Floats
-    """Over each phone's frames, its mean log probability less that of the best wrong phone."""
-    after_pause: float
-    """How much of the 100 ms before it is silence: a word by itself is said with more care."""
-    embedding: Floats | None
-    """Where a lab has fitted its own detector for the word."""
 
 
 @dataclass(frozen=True)
@@ -56,27 +42,29 @@ def with_error_odds(embedding: Floats, attempt: Attempt) -> Floats:
 
 class Assessor:
     def __init__(self, model: Model, words: WordList) -> None:
-        self._model, self._errors, self._lang = model, words.errors, words.lang
+        self._model = model
+        self._errors = words.errors
+        self._lang = words.lang
 
     def measures(self, attempts: Sequence[Attempt]) -> list[dict[str, Floats]]:
         """What the head knows of each phone of each word."""
         all_odds = [np.log(a.odds.changed.sum(axis=1) + 1e-4).clip(max=10) for a in attempts]
         all_fits = [a.alignment.fit for a in attempts]
-        count, odds_sum, fit_sum = (
-            sum(map(len, all_fits)),
-            sum(map(np.sum, all_odds)),
-            sum(map(np.sum, all_fits)),
-        )
+        count = sum(map(len, all_fits))
+        odds_sum = sum(map(np.sum, all_odds))
+        fit_sum = sum(map(np.sum, all_fits))
         measures = []
         for attempt, log_odds, fit in zip(attempts, all_odds, all_fits, strict=True):
-            added, size = attempt.odds.added.sum(axis=1), len(fit)
-            others, elsewhere = max(1, size - 1), count - size + _USUAL_PHONES
+            added = attempt.odds.added.sum(axis=1)
+            size = len(fit)
+            others = max(1, size - 1)
+            elsewhere = count - size + _USUAL_PHONES
             of_word = {
                 "text_log_odds": (odds_sum - log_odds.sum() + _USUAL_PHONES * _USUAL_LOG_ODDS)
                 / elsewhere,
                 "text_fit": (fit_sum - fit.sum() + _USUAL_PHONES * _USUAL_FIT) / elsewhere,
                 "after_pause": attempt.after_pause,
-                "dutch": self._lang == "nl",
+                "dutch": language(self._lang).model_input,
                 "log_word_frames": np.log(np.ptp(attempt.alignment.edges) / size),
                 "alone": len(attempts) == 1,
             }
@@ -121,7 +109,7 @@ class Assessor:
         phones, odds = attempt.phones, attempt.odds
         phone_p = heads["phone_error"](measures)
         error_p = float(heads["word_error"](self.word_measures(measures, phone_p)))
-        is_marred = odds.changed.max() > _PLAIN or odds.added.max() > _LIKELY
+        is_marred = odds.changed.max() > _MARRED_ODDS or odds.added.max() > _HEARD_ODDS
         verdict: Verdict = "unsure"
         # In a learner's sentence, what is not wrong is mostly not flawless either; alone, it is.
         if error_p >= thresholds["wrong_alone" if measures["alone"][0] else "wrong_in_text"]:
@@ -138,13 +126,16 @@ class Assessor:
                 "wrong" if error_p >= OWN_WRONG else "right" if error_p < _OWN_RIGHT else "unsure"
             )
             own_name = None if probe.classes[1] == "wrong" else probe.classes[1]
-        heard, added, error, is_added = list(phones), {}, None, False
+        heard = list(phones)
+        added = {}
+        error = None
+        is_added = False
         if verdict != "right":
             for i in np.flatnonzero(
-                (odds.changed.sum(axis=1) > _LIKELY) & (phone_p > thresholds["right"])
+                (odds.changed.sum(axis=1) > _HEARD_ODDS) & (phone_p > thresholds["right"])
             ).tolist():
                 heard[i] = TOKENS[odds.changed[i].argmax()]
-            for i in np.flatnonzero(odds.added.sum(axis=1) > _LIKELY).tolist():
+            for i in np.flatnonzero(odds.added.sum(axis=1) > _HEARD_ODDS).tolist():
                 added[i] = TOKENS[odds.added[i].argmax()]
         if verdict == "wrong":
             error, at, token, is_added = self._likeliest_change(attempt, int(phone_p.argmax()))
@@ -186,5 +177,5 @@ class Assessor:
                 name = typical.get((*phones[:at], token, *phones[at:]), "added")
                 changes.append((odds.added[at, q], name, at, token, True))
         # Of changes that fit about as well, a typical one is likelier, above all the one expected.
-        prior = dict.fromkeys(typical.values(), 4) | {target.error: 12}
+        prior = dict.fromkeys(typical.values(), _TYPICAL_PRIOR) | {target.error: _EXPECTED_PRIOR}
         return max(changes, key=lambda change: change[0] * prior.get(change[1], 1))[1:]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from liveclf.acoustic.model import TOKENS
+from liveclf.acoustic.tokens import TOKENS
 from liveclf.lexicon.likeness import likeness
 from liveclf.units import Floats, Ints
 

@@ -13,6 +13,9 @@ _ANALYSIS_RATE = 4000  # the lowest harmonics carry the pitch, and fewer samples
 _FADED_HZ = 1400  # where the Gaussian low-pass has fallen to 3%
 # In creak, the first formant's ringing passes for a high pitch, but is less regular than one.
 _RINGING_HZ, _RINGING_STRENGTH = 400, 0.88
+_JUMP_SEMITONES = 3.5  # more than a voice glides in one step
+_LEAST_VALUES = 3  # in a stretch that is kept
+_APART_SEMITONES = 8.5  # from the median; an octave error lies further
 
 
 def pitch(samples: Floats) -> Floats:
@@ -44,7 +47,11 @@ def without_jumps(hertz: Floats) -> Floats:
     semitones = 12 * np.log2(hertz)
     if not len(voiced := semitones[~np.isnan(semitones)]):
         return hertz
-    starts = np.flatnonzero(~(np.abs(np.diff(semitones, prepend=np.nan)) < 3.5))
+    starts = np.flatnonzero(~(np.abs(np.diff(semitones, prepend=np.nan)) < _JUMP_SEMITONES))
     lengths = np.diff(starts, append=len(hertz))
     nearest = np.minimum.reduceat(np.abs(semitones - np.median(voiced)), starts)
-    return np.where(np.repeat((lengths >= 3) & (nearest <= 8.5), lengths), hertz, np.nan)
+    return np.where(
+        np.repeat((lengths >= _LEAST_VALUES) & (nearest <= _APART_SEMITONES), lengths),
+        hertz,
+        np.nan,
+    )

@@ -2,31 +2,32 @@
 
 import numpy as np
 
+from liveclf.acoustic.hearing import Hearing
 from liveclf.acoustic.model import Model
+from liveclf.acoustic.tokens import IS_VOWEL
 from liveclf.acoustic.track import Track
 from liveclf.events import Utterance
-from liveclf.lexicon.phones import CONSONANTS
 from liveclf.prosody.meter import ProsodyMeter
 from liveclf.prosody.register import Baseline, judge_register
-from liveclf.units import FRAMES_PER_STEP
 
 MAX_UTTERANCE_STEPS = 667
 """20 s. Longer speech is reported in parts."""
+# The expected numbers of vowels, and of phones and boundaries, in the shortest word.
+_LEAST_VOWELS, _LEAST_TOKENS = 0.7, 1.5
 
 
-def speaking(track: Track, steps: range) -> list[bool]:
-    """Whether the CNN heard a phone in most of each step."""
-    labels = track.frames[steps.start * FRAMES_PER_STEP : steps.stop * FRAMES_PER_STEP].argmax(
-        axis=1
-    )
-    return list((np.count_nonzero(labels.reshape(-1, FRAMES_PER_STEP), axis=1) >= 2).tolist())
+def speaking(hearing: Hearing, steps: range) -> list[bool]:
+    """Whether a phone was heard in most of each step."""
+    size = hearing.frames_per_step
+    frames = hearing.is_sounding(steps.start * size, steps.stop * size).reshape(-1, size)
+    return list((frames.mean(axis=1) > 0.5).tolist())
 
 
-def is_speech(track: Track, first: int, end: int) -> bool:
+def is_speech(hearing: Hearing, first: int, end: int) -> bool:
     """A knock can pass for a consonant and a hum for a nasal; speech has a clear vowel too."""
-    probs = np.exp(track.tokens[first // FRAMES_PER_STEP : end // FRAMES_PER_STEP + 1])
-    vowel = probs[:, len(CONSONANTS) + 1 : -1].sum(axis=1)
-    return bool(vowel.sum() > 0.7 and probs[:, 1:].sum() > 1.5)
+    size = hearing.frames_per_step
+    probs = np.exp(hearing.tokens[first // size : end // size + 1])
+    return bool(probs[:, IS_VOWEL].sum() > _LEAST_VOWELS and probs[:, 1:].sum() > _LEAST_TOKENS)
 
 
 def describe_utterance(

@@ -11,7 +11,7 @@ from typing import Any
 from liveclf import __version__
 from liveclf.acoustic.model import read_ways
 from liveclf.errors import LiveclfError
-from liveclf.lexicon.spelling import LANGUAGES
+from liveclf.lexicon.language import LANGUAGES
 from liveclf.pipeline import Pipeline
 from liveclf.prosody.register import STYLE, Baseline
 from liveclf.storage.checked import DAMAGE, restore

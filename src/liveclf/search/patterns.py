@@ -1,7 +1,7 @@
-"""The listed words as a tree of tokens, and the best path to each through the CNN's output.
+"""The listed words as a tree of tokens, and the best path to each through phone probabilities.
 
 A word's score is the log probability of its best path, from one word boundary to the next, less
-that of the best free path: 0 when the CNN heard exactly that word, and lower the more it has to
+that of the best free path: 0 when the model heard exactly that word, and lower the more it has to
 be overruled. Scores are integers, so that the cut of the stream into blocks cannot change a sum.
 """
 
@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from liveclf.acoustic.tokens import BLANK, NUMBER, TOKENS, WORD_END
 from liveclf.lexicon.likeness import likeness
 from liveclf.lexicon.phones import BOUNDARY, Pronunciation, plain, stressed_vowel, without_stress
 from liveclf.lexicon.typical_errors import slips
@@ -42,7 +43,7 @@ def _lowest(phones: int) -> int:
 
 def gap_scores(tokens: Ints) -> Ints:
     """Each step's score as a blank or a boundary."""
-    return np.asarray(np.maximum(tokens[0], tokens[-1]))
+    return np.asarray(np.maximum(tokens[BLANK], tokens[WORD_END]))
 
 
 def outside_scores(tokens: Ints, stray_cost: float) -> Ints:
@@ -115,9 +116,9 @@ class Reached:
 class Patterns:
     """One pass scores every word, and words that begin alike share the work."""
 
-    def __init__(self, words: WordList, tokens: tuple[str, ...]) -> None:
-        self.likeness = likeness(tokens, words.lang, lenient=True)
-        self.number = {token: i for i, token in enumerate(tokens)}
+    def __init__(self, words: WordList) -> None:
+        self.lang = words.lang
+        self.likeness = likeness(TOKENS, words.lang, lenient=True)
         self.items = _patterns(words)
         self._costs = np.array([fixed(pattern.cost) for pattern in self.items], np.int64)
         paths = [self._path(pattern.said) for pattern in self.items]
@@ -138,9 +139,7 @@ class Patterns:
         """Token numbers, raised by the token count where a boundary may freely follow."""
         pairs = zip(said, (*said[1:], None), strict=True)
         return tuple(
-            self.number[p] + len(self.number) * (then == BOUNDARY)
-            for p, then in pairs
-            if p != BOUNDARY
+            NUMBER[p] + len(TOKENS) * (then == BOUNDARY) for p, then in pairs if p != BOUNDARY
         )
 
     def token_scores(self, log_probs: Floats) -> Ints:
@@ -157,9 +156,12 @@ class Patterns:
         A stream gives each node's path from `before`. Its hopeless paths are dropped, so that
         most of a long list costs nothing.
         """
-        stay = np.maximum(tokens, tokens[0])
+        stay = np.maximum(tokens, tokens[BLANK])
         stay = np.concatenate(
-            [np.maximum(stay, tokens[-1] - fixed(_BREAK_COST)), np.maximum(stay, tokens[-1])]
+            [
+                np.maximum(stay, tokens[WORD_END] - fixed(_BREAK_COST)),
+                np.maximum(stay, tokens[WORD_END]),
+            ]
         )
         totals = np.zeros((len(stay), tokens.shape[1] + 1), np.int64)
         np.cumsum(stay, axis=1, out=totals[:, 1:])
@@ -188,8 +190,8 @@ class Patterns:
 
     def opening(self, tokens: Ints, before: int) -> Ints:
         """What starting a word is worth before the first step, and after each step."""
-        blanks = np.concatenate([[0], np.cumsum(tokens[0])])
-        marked = np.maximum(tokens[-1], -fixed(_UNMARKED_START_COST)) - blanks[1:]
+        blanks = np.concatenate([[0], np.cumsum(tokens[BLANK])])
+        marked = np.maximum(tokens[WORD_END], -fixed(_UNMARKED_START_COST)) - blanks[1:]
         return np.asarray(np.maximum.accumulate(np.concatenate([[before], marked])) + blanks)
 
     def finished(self, reached: Reached) -> Ints:
@@ -199,7 +201,7 @@ class Patterns:
     def closed(self, reached: Reached, tokens: Ints) -> tuple[Ints, Ints]:
         """Patterns by number, and their paths if ended at each step and still worth a look."""
         numbers = np.flatnonzero(rows := reached.rows[self._ends])
-        ends = reached.paths[rows[numbers], :-1] + tokens[-1] - self._costs[numbers, None]
+        ends = reached.paths[rows[numbers], :-1] + tokens[WORD_END] - self._costs[numbers, None]
         return numbers, np.where(ends >= self._lowest[numbers, None], ends, NO_PATH)
 
     def whole_clip(self, log_probs: Floats, stray_cost: float, cut_at: int, most: int) -> list[Hit]:

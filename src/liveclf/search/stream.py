@@ -1,4 +1,4 @@
-"""Find listed words in the CNN's token probabilities, as each word ends."""
+"""Find listed words in token probabilities, as each word ends."""
 
 import numpy as np
 
@@ -24,14 +24,17 @@ class Search:
 
     def feed(self, log_probs: Floats) -> dict[int, list[Hit]]:
         """By the step at which they were decided: rival hits, one for each word, best first."""
-        tokens, decided = self._patterns.token_scores(log_probs), dict[int, list[Hit]]()
+        tokens = self._patterns.token_scores(log_probs)
+        decided: dict[int, list[Hit]] = {}
         size = max(16, _NODES_BY_STEPS // self._patterns.size)
         for at in range(0, len(log_probs), size):
             decided |= self._advance(tokens[:, at : at + size])
         return decided
 
     def _advance(self, tokens: Ints) -> dict[int, list[Hit]]:
-        patterns, steps = self._patterns, self._step + np.arange(tokens.shape[1])
+        """`tokens` is tokens by steps."""
+        patterns = self._patterns
+        steps = self._step + np.arange(tokens.shape[1])
         opening = patterns.opening(tokens, self._opening)
         reached = patterns.advance(tokens, opening[:-1] + steps, self._paths)
         numbers, ends = patterns.closed(reached, tokens)
@@ -44,7 +47,8 @@ class Search:
                     self._consider(hit)
             if self._waiting and self._is_settled(reached.paths[2:, t + 1], self._step + t):
                 decided[self._step + t] = self.finish()
-        self._paths, self._opening = reached.paths[reached.rows, -1], int(opening[-1])
+        self._paths = reached.paths[reached.rows, -1]
+        self._opening = int(opening[-1])
         self._step += len(steps)
         return decided
 

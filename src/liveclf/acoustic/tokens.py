@@ -1,0 +1,20 @@
+"""How every acoustic model numbers its outputs."""
+
+import numpy as np
+
+from liveclf.lexicon.phones import BOUNDARY, PHONES, VOWELS, Pronunciation, sounds
+
+TOKENS = ("", *PHONES, BOUNDARY)
+"""CTC outputs, blank first. The frame output has the same order: silence first, and no boundary."""
+NUMBER = {token: i for i, token in enumerate(TOKENS)}
+BLANK = SILENCE = 0
+WORD_END = NUMBER[BOUNDARY]
+
+# Masks over the token numbers.
+IS_PHONE = np.isin(TOKENS, PHONES)
+IS_VOWEL = np.isin(TOKENS, VOWELS)
+IS_SONORANT = IS_VOWEL | np.isin(TOKENS, "m n ŋ l ɹ r j w ʋ".split())
+
+
+def numbers(way: Pronunciation) -> list[int]:
+    return [NUMBER[phone] for phone in sounds(way)]

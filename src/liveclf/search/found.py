@@ -1,0 +1,86 @@
+"""Place a hit's phones in time."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from liveclf.acoustic.hearing import Hearing
+from liveclf.acoustic.tokens import TOKENS, WORD_END, numbers
+from liveclf.lexicon.likeness import likeness
+from liveclf.lexicon.spelling import normalise
+from liveclf.search.align import MIN_FRAMES, Alignment, align, frame_scores
+from liveclf.search.patterns import Hit, Pattern
+from liveclf.units import Floats
+
+_LOOK_BACK = 12  # steps by which a word may start before its first phone's token
+_LOOK_ON = 4  # steps, from the closing boundary's, in which it may still sound
+_MOST_SHARED = 0.4  # of the shorter word's length, for two words that were both said
+
+
+@dataclass(frozen=True)
+class Found:
+    hit: Hit
+    steps: slice
+    """The word, from the boundary before it to the one after."""
+    origin: int
+    """The frame at which `scores` and `alignment` start."""
+    scores: Floats
+    """Frames by phones, from `frame_scores`."""
+    alignment: Alignment
+    said_p: float = 1.0
+    """The probability that the word was said, were it the only one listed."""
+    confidence: float = 1.0
+    """The same, shared with listed words that sound alike."""
+
+    @property
+    def word(self) -> str:
+        return self.hit.pattern.target.word
+
+    @property
+    def start(self) -> int:
+        return int(self.origin + self.alignment.edges[0])
+
+    @property
+    def end(self) -> int:
+        return int(self.origin + self.alignment.edges[-1])
+
+    def rated(self, said_p: float) -> "Found":
+        return replace(self, said_p=said_p, confidence=round(said_p, 3))
+
+    def as_other(self, pattern: Pattern) -> "Found | None":
+        """The same speech as another word, unless it is too short for that word's phones."""
+        if len(phones := numbers(pattern.said)) > len(self.scores):
+            return None
+        hit = replace(self.hit, pattern=pattern)
+        return replace(self, hit=hit, alignment=align(self.scores, phones))
+
+    def excludes(self, other: "Found") -> bool:
+        """Two words cannot share their sounds, unless one is a phrase that holds the other."""
+        shared = min(self.end, other.end) - max(self.start, other.start)
+        if shared <= _MOST_SHARED * min(self.end - self.start, other.end - other.start):
+            return False
+        ours, theirs = (f" {normalise(found.word)} " for found in (self, other))
+        return ours == theirs or not (ours in theirs or theirs in ours)
+
+
+def scores_between(hearing: Hearing, lang: str, first: int, end: int) -> Floats:
+    """The `frame_scores` of those frames."""
+    return frame_scores(hearing.frames[first:end], likeness(TOKENS, lang, lenient=True))
+
+
+def locate(
+    hearing: Hearing, lang: str, hit: Hit, heard_until: int, previous: Found | None = None
+) -> Found:
+    """Align a hit, with only the steps before `heard_until`, whatever else has been heard."""
+    first = max(hit.first - _LOOK_BACK, previous.hit.last if previous else hearing.first)
+    boundaries = np.flatnonzero(hearing.tokens[first : hit.first].argmax(axis=1) == WORD_END)
+    if len(boundaries):
+        first += int(boundaries[-1])
+    phones = numbers(hit.pattern.said)
+    end = min(hit.last + _LOOK_ON, heard_until) * hearing.frames_per_step
+    origin = (first - 1) * hearing.frames_per_step  # a boundary's token may come a step late
+    if previous:
+        origin = min(max(origin, previous.end), end - MIN_FRAMES * len(phones))
+    origin = max(origin, hearing.first_frame)
+    scores = scores_between(hearing, lang, origin, end)
+    return Found(hit, slice(first, hit.last + 1), origin, scores, align(scores, phones))

@@ -1,0 +1,1 @@
+"""Decide which listed words were said, and how sure that is."""
