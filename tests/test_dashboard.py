@@ -42,7 +42,7 @@ def test_everything_fits_80_by_24_and_nothing_rests_on_colour(model):
     on_dashboard(session, script)
 
 
-def test_f23_markup_and_escapes_are_shown_as_text(model):
+def test_markup_and_escapes_are_shown_as_text(model):
     Path("words.csv").write_text("word,pronunciation\n[b],b ɔ l\n[/,k ʌ p\n", encoding="utf-8")
     session, give = live(model, "words.csv", name="[b]\x1b[2Jmic")
 
@@ -118,7 +118,7 @@ def test_large_type_shrinks_and_then_gives_way():
     assert big("ball", 10)[2] == "ball"
 
 
-def test_f22_four_hours_of_events_and_audio_leave_the_dashboard_bounded(model):
+def test_four_hours_of_events_and_audio_leave_the_dashboard_bounded(model):
     session, give = live(model, "cup")
 
     async def script(app, pilot):

@@ -83,21 +83,21 @@ def on_channel(number, of, rate=48000):
     return audio
 
 
-def test_f1_a_device_that_takes_only_48_khz_stereo(model, monkeypatch):
+def test_a_device_that_takes_only_48_khz_stereo_is_opened_that_way(model, monkeypatch):
     events, recording = listen(model, plug_in(monkeypatch, channels=2), on_channel(1, of=2))
     assert words_in(events) == ["ball", "cup"]
     saved = sf.info(recording.folder / "audio.wav")
     assert (recording.manifest.rate, saved.samplerate, saved.channels) == (48000, 48000, 1)
 
 
-def test_f4_the_live_channel_is_pointed_out_and_can_be_chosen(model, monkeypatch):
+def test_the_live_channel_is_pointed_out_and_can_be_chosen(model, monkeypatch):
     events, _ = listen(model, plug_in(monkeypatch, channels=4), on_channel(2, of=4))
     assert "--channel 2" in of_type(events, "warning")[0].message
     events, _ = listen(model, plug_in(monkeypatch, channels=4), on_channel(2, of=4), channel=2)
     assert (words_in(events), of_type(events, "warning")) == (["ball", "cup"], [])
 
 
-def test_f5_an_overflow_is_a_gap_and_later_times_stay_true(model, monkeypatch):
+def test_an_overflow_is_a_gap_and_later_times_stay_true(model, monkeypatch):
     whole, _ = listen(model, plug_in(monkeypatch, channels=1), on_channel(1, of=1))
     events, recording = listen(
         model, plug_in(monkeypatch, channels=1), on_channel(1, of=1), lost=range(86400, 100800)

@@ -117,7 +117,7 @@ def test_tape_keeps_its_last_rows(sizes):
         assert tape[first : tape.end].tolist() == list(range(first, tape.end))
 
 
-def test_f20_pitch_follows_a_glide_from_80_to_900_hz():
+def test_pitch_follows_a_glide_from_80_to_900_hz():
     hertz = np.geomspace(80, 900, 3 * RATE)
     phase = 2 * np.pi * np.cumsum(hertz) / RATE
     found = without_jumps(pitch(sum(np.sin(k * phase) / k for k in range(1, 9))))

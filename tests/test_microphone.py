@@ -58,7 +58,7 @@ def test_devices_are_listed_and_an_absent_one_gets_one_line(microphone):
     assert not list(Path().glob("liveclf-*"))
 
 
-def test_f3_a_muted_microphone_is_announced_and_a_check_saves_nothing(microphone):
+def test_a_muted_microphone_is_announced_and_a_check_saves_nothing(microphone):
     live = Running("listen", *WORDS, "--check", env=microphone.env)
     wait_until(live.warnings)
     live.stop(signal.SIGTERM)
@@ -69,7 +69,7 @@ def test_f3_a_muted_microphone_is_announced_and_a_check_saves_nothing(microphone
 
 
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGHUP"])
-def test_f2_a_frozen_server_is_announced_and_files_are_finished(microphone, ending):
+def test_a_frozen_server_is_announced_and_files_are_finished(microphone, ending):
     live = listening(microphone)
     wait_until(lambda: sf.info("rec/audio.wav").duration > 0.3)
     microphone.server.send_signal(signal.SIGSTOP)
@@ -104,7 +104,7 @@ def test_it_reconnects_and_later_times_stay_true(microphone, fault):
     assert sf.info("rec/audio.wav").duration == pytest.approx(elapsed, abs=1)
 
 
-def test_f9_twenty_kills_lose_no_event_and_under_a_second(microphone):
+def test_twenty_kills_lose_no_event_and_under_a_second(microphone):
     rng = random.Random(0)
     player, words = microphone.play(write_speech("said.wav", *["ball"] * 60), wait=False), 0
     for n in range(20):
@@ -124,7 +124,7 @@ def test_f9_twenty_kills_lose_no_event_and_under_a_second(microphone):
 
 
 @pytest.mark.parametrize("ending", ["keys", "Ctrl-C", "SIGTERM", "SIGHUP", "closed"])
-def test_f23_any_ending_finishes_the_files_and_restores_the_terminal(microphone, ending):
+def test_any_ending_finishes_the_files_and_restores_the_terminal(microphone, ending):
     import termios
 
     ours, theirs = os.openpty()

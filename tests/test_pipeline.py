@@ -74,7 +74,7 @@ def test_a_word_at_the_very_end_is_reported(pipeline):
     assert word.end <= len(audio) / RATE + 0.001
 
 
-def test_f6_times_do_not_drift_in_an_hour(model):
+def test_times_do_not_drift_in_an_hour(model):
     pipeline, rng, events = Pipeline(WORDS, rate=44100, model=model), np.random.default_rng(0), []
     period = np.zeros(441_000, np.float32)
     said = soxr.resample(clip("ball"), RATE, 44100)
@@ -100,11 +100,11 @@ def noises():
 
 
 @pytest.mark.parametrize("kind", noises())
-def test_f15_noise_gives_no_event(model, kind):
+def test_noise_gives_no_event(model, kind):
     assert events_of(Pipeline("english-49", model=model), noises()[kind]) == []
 
 
-def test_f16_rhymes_and_other_words_are_turned_down(model):
+def test_rhymes_and_other_words_are_turned_down(model):
     assert (
         words_in(events_of(Pipeline("ball", model=model), speech("tall", "doll", "banana"))) == []
     )
@@ -128,7 +128,7 @@ def test_a_word_inside_a_longer_one_is_turned_down(model, word, said):
     assert words_in(events_of(Pipeline(word, model=model), speech(said))) == []
 
 
-def test_f19_a_smaller_voice_is_heard_and_is_not_infant_directed(pipeline):
+def test_a_smaller_voice_is_heard_and_is_not_infant_directed(pipeline):
     from liveclf.audio.files import AudioFile
     from liveclf.cli.replay import DEMO
 
@@ -144,7 +144,7 @@ def test_f19_a_smaller_voice_is_heard_and_is_not_infant_directed(pipeline):
     assert utterance.register == "adult"
 
 
-def test_f22_unbroken_sound_takes_no_more_memory_and_utterances_are_capped(pipeline):
+def test_unbroken_sound_takes_no_more_memory_and_utterances_are_capped(pipeline):
     said = clip("banana")
     said = said[slice(*np.flatnonzero(abs(said) > 0.02)[[0, -1]])]
     minute, used, lengths = np.resize(said, 60 * RATE), [], []

@@ -43,7 +43,7 @@ def verdicts(model):
     return judge
 
 
-def test_f17_another_word_or_part_of_it_is_never_right(verdicts):
+def test_another_word_or_part_of_it_is_never_right(verdicts):
     assert verdicts(clip("cats"), "cats") == ["right"]
     hiss = np.random.default_rng(0).normal(0, 0.1, RATE).astype(np.float32)
     for audio in (clip("moon"), clip("cat"), hiss):
@@ -51,7 +51,7 @@ def test_f17_another_word_or_part_of_it_is_never_right(verdicts):
     assert verdicts(clip("cats"), "cat") != ["right"]
 
 
-def test_f18_unspoken_words_are_not_heard(verdicts):
+def test_unspoken_words_are_not_heard(verdicts):
     assert verdicts(np.zeros(RATE, np.float32), "red ball") == [None, None]
     assert verdicts(clip("red"), "red ball") == ["right", None]
     red, ball = run_json("score", AUDIO / "red.flac", "--text", "Red ball!")[0]["words"]

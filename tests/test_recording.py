@@ -185,7 +185,7 @@ labels = st.sampled_from(['say "hi"', "ʃiː", "a\tb", "=1+1", 'x"\n"y', "item [
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(times, times, labels), max_size=6), st.sampled_from([0, 10]))
-def test_f21_praat_opens_any_textgrid_and_the_table_keeps_its_columns(spans, seconds):
+def test_praat_opens_any_textgrid_and_the_table_keeps_its_columns(spans, seconds):
     events = []
     for a, b, label in spans:
         start, end = sorted((a, b))

@@ -64,7 +64,7 @@ def test_the_demo_prints_its_table_without_a_terminal():
     assert {"infant", "adult"} <= {row[4] for row in rows}
 
 
-def test_f7_sample_formats_give_the_same_events():
+def test_sample_formats_give_the_same_events():
     exact = np.round(SPEECH * 32768) / 32768
     for name, kind, subtype in (
         ("16", "WAV", "PCM_16"),
@@ -78,7 +78,7 @@ def test_f7_sample_formats_give_the_same_events():
     assert_close(events["float.wav"], events["16.wav"])
 
 
-def test_f10_every_promised_format_is_read():
+def test_every_promised_format_is_read():
     for name in ("a.flac", "a.aiff", "a.ogg", "a.mp3"):
         sf.write(name, SPEECH, RATE)
     sf.write("telephone.wav", soxr.resample(SPEECH, RATE, 8000), 8000, "ULAW")
@@ -93,7 +93,7 @@ def test_f10_every_promised_format_is_read():
     }
 
 
-def test_f8_stereo_is_never_mixed_and_the_channel_is_named():
+def test_stereo_is_never_mixed_and_the_channel_is_named():
     sf.write("opposed.wav", np.column_stack([SPEECH, -SPEECH]), RATE)
     sf.write("right.wav", np.column_stack([0 * SPEECH, SPEECH]), RATE)
     events = by_file(".")
@@ -103,7 +103,7 @@ def test_f8_stereo_is_never_mixed_and_the_channel_is_named():
     assert run_json("replay", "right.wav", *WORDS, "--channel", 1) == []
 
 
-def test_f9_a_broken_wav_is_replayed_with_a_warning():
+def test_a_broken_wav_is_replayed_with_a_warning():
     whole = write_speech("whole.wav", "ball", "cup").read_bytes()
     Path("zero.wav").write_bytes(whole[:40] + bytes(4) + whole[44:])
     Path("short.wav").write_bytes(whole[: 44 + int(4.6 * RATE) + 1])
@@ -242,7 +242,7 @@ UNKNOWN_CODEC = struct.pack(
         pytest.param(UNKNOWN_CODEC, "no audio", id="unknown codec"),
     ],
 )
-def test_f10_an_unreadable_file_gets_one_line(content, cause):
+def test_an_unreadable_file_gets_one_line(content, cause):
     if content is not None:
         Path("bad.wav").write_bytes(content)
     line = error_of("replay", "bad.wav", *WORDS, status=1)
@@ -292,7 +292,7 @@ def combined_words():
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_f11_a_corpus_is_mirrored_and_a_bad_file_stops_nothing(corpus, jobs):
+def test_a_corpus_is_mirrored_and_a_bad_file_stops_nothing(corpus, jobs):
     Path("corpus/a/00.wav").write_text("not audio")
     Path("corpus/a/._01.wav").write_text("left by macOS")
     assert "00.wav" in run(*corpus, "--jobs", jobs, status=1).stderr
@@ -393,7 +393,7 @@ def test_wrong_usage_exits_with_2(option):
     assert option[1] in error_of("replay", write_speech("a.wav", "ball"), *WORDS, *option, status=2)
 
 
-def test_f24_only_live_audio_needs_portaudio():
+def test_only_live_audio_needs_portaudio():
     Path("sounddevice.py").write_text("raise OSError('PortAudio library not found')")
     for heavy in ("torch", "librosa", "setuptools", "pkg_resources"):
         Path(f"{heavy}.py").write_text("raise ImportError")

@@ -43,7 +43,7 @@ def test_presets_bring_their_language(name, size, lang):
     assert (len(words.targets), words.lang) == (size, lang)
 
 
-def test_f12_every_unusable_word_is_named_with_the_fix():
+def test_every_unusable_word_is_named_with_the_fix():
     line = error_of("listen", "--words", "ball,blicket,63,R2,球,?!", status=2)
     assert all(f"'{word}'" in line for word in ("63", "R2", "球", "?!"))
     assert "'ball'" not in line
@@ -57,7 +57,7 @@ def test_a_pronunciation_makes_any_word_usable():
     }
 
 
-def test_f13_spelling_is_normalised_for_lookup_and_kept_for_output():
+def test_spelling_is_normalised_for_lookup_and_kept_for_output():
     typed = ["Ball", "don’t", "yo-yo", "café"]
     assert list(said(typed)) == typed
     assert list(said(typed).values()) == list(said("ball,don't,yo yo,cafe").values())
@@ -85,7 +85,7 @@ def test_f13_spelling_is_normalised_for_lookup_and_kept_for_output():
         "word,,\rball,,\rwet,,\r",
     ],
 )
-def test_f14_lists_as_people_save_them(content):
+def test_lists_load_as_people_save_them(content):
     assert from_file(content) == {"ball": ["b ɔ l"], "wet": ["w ɛ t"]}
 
 
