@@ -28,7 +28,7 @@ from liveclf.lexicon.wordlist import load_text, load_words
 from liveclf.prosody import speakers
 from liveclf.recording.corrections import apply_corrections, write_corrected
 from liveclf.recording.derived import DERIVED
-from liveclf.report.folder import open_folder
+from liveclf.recording.folder import open_folder
 
 STORED = Path(__file__).parent / "stored/format-1"
 CUP = clip("cup")

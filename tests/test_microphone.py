@@ -24,7 +24,7 @@ from helpers import (
     write_speech,
 )
 
-from liveclf.report.folder import open_folder
+from liveclf.recording.folder import open_folder
 
 WORDS = ("--words", "ball,cup")
 

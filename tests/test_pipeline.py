@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from liveclf import LiveclfError, Pipeline
 from liveclf.acoustic.model import Model
-from liveclf.listeners.jsonl import as_dict
 from liveclf.prosody.register import style
+from liveclf.storage.jsonl import as_dict
 
 WORDS = "ball,cup,blicket"
 SPEECH = speech("ball", "banana", "cup", "blicket")

@@ -32,13 +32,13 @@ from parselmouth.praat import call
 from liveclf import LiveclfError, Pipeline
 from liveclf.cli.listen import live_session
 from liveclf.events import Alert, Gap, Marker, Word
-from liveclf.listeners.jsonl import read_events
 from liveclf.listeners.lsl import LslOutlet
 from liveclf.prosody import speakers
 from liveclf.recording import bids
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.textgrid import read_tiers, textgrid
 from liveclf.recording.writer import _Appender, new_folder
+from liveclf.storage.jsonl import read_events
 
 WORD = Word(1.0, 1.5, "ball", 0.9, None, "unsure", 0.1, "right", None, (), (), None, -20.0, None)
 

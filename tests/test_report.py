@@ -12,14 +12,14 @@ import soundfile as sf
 from helpers import error_of, read_table, run, run_json, write_speech
 from parselmouth.praat import call
 
+from liveclf.audio.cut import cut
 from liveclf.audio.files import AudioFile
 from liveclf.recording.annotation import Annotation, Said
 from liveclf.recording.corrections import apply_corrections
+from liveclf.recording.folder import Folder
 from liveclf.recording.manifest import Manifest
 from liveclf.recording.textgrid import textgrid
-from liveclf.report.folder import Folder
 from liveclf.report.html import page_path
-from liveclf.report.sound import cut
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pytest
 from helpers import of_type, run, run_json, words_in, write_speech
 
 from liveclf.prosody import speakers
+from liveclf.recording.folder import open_folder
 from liveclf.recording.manifest import Manifest
-from liveclf.report.folder import open_folder
 
 STORED = Path(__file__).parent / "stored/format-1"
 

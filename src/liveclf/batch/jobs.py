@@ -8,8 +8,8 @@ from pathlib import Path
 
 from liveclf.audio.files import audio_files
 from liveclf.errors import LiveclfError, UsageError
-from liveclf.recording import writer as recording
 from liveclf.recording.manifest import NAME, Manifest
+from liveclf.recording.writer import holds_results
 from liveclf.storage import tables
 
 STATUS = "status.tsv"
@@ -46,7 +46,7 @@ def find_jobs(paths: Sequence[Path], speaker: str | None, out: Path | None) -> l
         return list(found.values())
     if len(paths) == 1 and len(found) == 1 and next(iter(found.values())).path == paths[0]:
         return [Job(paths[0], speaker, out)]
-    if recording.holds_results(out) and not (out / STATUS).exists():
+    if holds_results(out) and not (out / STATUS).exists():
         raise LiveclfError(
             f"{out} already holds other results, which are never overwritten. Give another --out."
         )

@@ -13,15 +13,15 @@ from liveclf.batch.jobs import Job, is_replay_of, path_from
 from liveclf.errors import LiveclfError, explain
 from liveclf.events import Event
 from liveclf.lexicon.wordlist import WordList
-from liveclf.listeners.jsonl import read_events
 from liveclf.pipeline import Pipeline
 from liveclf.prosody import speakers
 from liveclf.prosody.register import Baseline
 from liveclf.recording import derived
-from liveclf.recording import writer as recording
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.manifest import NAME, Manifest, settings_of
+from liveclf.recording.writer import AUDIO, EVENTS, Recording, holds_results
 from liveclf.session import Session
+from liveclf.storage.jsonl import read_events
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Replayer:
             return Outcome(job, "stopped")
         try:
             if job.folder and self.is_done(job, job.folder):
-                for event in read_events(job.folder / recording.EVENTS):
+                for event in read_events(job.folder / EVENTS):
                     show(event)
                 return Outcome(job, "reused")
             session = self.session(job, AudioFile(job.path, self.options.channel))
@@ -85,7 +85,7 @@ class Replayer:
                 audio,
                 _stamp(job.path),
             )
-            kept = recording.Recording(job.folder, manifest)
+            kept = Recording(job.folder, manifest)
         session = Session(source, self.pipeline, kept, job.speaker)
         for baseline, start in baselines:
             session.use_baseline(baseline, start)
@@ -96,7 +96,7 @@ class Replayer:
         """A recording replays as it was heard live, unless a speaker is named."""
         if job.speaker and (stored := speakers.load_baseline(job.speaker)):
             return [(stored, 0.0)]
-        if job.path.name == recording.AUDIO and (job.path.parent / NAME).exists():
+        if job.path.name == AUDIO and (job.path.parent / NAME).exists():
             return Manifest.read(job.path.parent).timed_baselines()
         return []
 
@@ -127,15 +127,15 @@ def _stamp(path: Path) -> dict[str, int]:
 
 def _clear(job: Job, folder: Path) -> None:
     """Remove an earlier replay of the same file, if nobody has added anything to it."""
-    if not recording.holds_results(folder):
+    if not holds_results(folder):
         return
     old = Manifest.read(folder) if (folder / NAME).exists() else None
     if not (old and is_replay_of(old, folder, job.path)):
         raise LiveclfError(
             f"{folder} holds another recording, which is never overwritten. Give another --out."
         )
-    if (folder / recording.EVENTS).exists():
-        annotation = Annotation.read(folder / recording.EVENTS, old.seconds)
+    if (folder / EVENTS).exists():
+        annotation = Annotation.read(folder / EVENTS, old.seconds)
         changed = derived.edited(folder, annotation) + [derived.TEXTGRID] * old.checked
     else:
         changed = [name for name in derived.DERIVED if (folder / name).exists()]
@@ -143,5 +143,5 @@ def _clear(job: Job, folder: Path) -> None:
         raise LiveclfError(
             f"{folder / changed[0]} holds someone's edits, so it is not redone. Give another --out."
         )
-    for name in (*derived.DERIVED, recording.EVENTS):
+    for name in (*derived.DERIVED, EVENTS):
         (folder / name).unlink(missing_ok=True)

@@ -7,9 +7,9 @@ from liveclf.batch.jobs import STATUS, Job
 from liveclf.batch.replayer import Outcome, Replayer
 from liveclf.errors import LiveclfError, explain
 from liveclf.recording import bids
-from liveclf.recording import writer as recording
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.manifest import Manifest
+from liveclf.recording.writer import EVENTS
 from liveclf.storage.text import table_text, write_whole
 
 _ERROR = "error.txt"
@@ -39,7 +39,7 @@ def write_summary(out: Path, jobs: list[Job], replayer: Replayer) -> None:
                     state, error = "failed", (job.folder / _ERROR).read_text(encoding="utf-8")
                 elif replayer.is_done(job, job.folder):
                     state, seconds = "done", Manifest.read(job.folder).seconds
-                    for row in bids.rows(Annotation.read(job.folder / recording.EVENTS, seconds)):
+                    for row in bids.rows(Annotation.read(job.folder / EVENTS, seconds)):
                         yield row | {"file": name, "speaker": job.speaker}
             except (LiveclfError, OSError) as failure:  # its own shard has not come to it yet
                 state, error = "failed", explain(failure, job.path)

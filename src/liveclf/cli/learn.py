@@ -14,8 +14,8 @@ from liveclf.learn import predict, tasks
 from liveclf.learn.clips import Clip, load_clips
 from liveclf.learn.evaluation import Result, evaluate
 from liveclf.lexicon.wordlist import Target, WordList, list_of
-from liveclf.listeners.jsonl import as_dict
 from liveclf.recording.manifest import NAME
+from liveclf.storage.jsonl import as_dict
 from liveclf.storage.text import padded, printable, tell
 
 _LONGEST_LABEL = 3  # words; a longer text is a sentence to score, not a class
@@ -62,7 +62,7 @@ def _lines(result: Result) -> Iterator[str]:
 
 def _detection_lines(sources: list[Path], as_json: bool) -> list[str]:
     from liveclf.learn.detections import compare_detections
-    from liveclf.report.folder import find_folders
+    from liveclf.recording.folder import find_folders
 
     d = compare_detections(find_folders(sources))
     if as_json:

@@ -13,10 +13,10 @@ from liveclf.errors import LiveclfError, UsageError, about
 from liveclf.events import Alert
 from liveclf.lexicon.wordlist import WordList
 from liveclf.listeners.console import Console
-from liveclf.listeners.jsonl import as_dict, to_line
 from liveclf.practice.drill import Drill
 from liveclf.practice.feedback import Feedback
 from liveclf.practice.history import COLUMNS, History, progress_text
+from liveclf.storage.jsonl import as_dict, to_line
 from liveclf.storage.text import printable, table_text, tell
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from liveclf.errors import LiveclfError, explain
 from liveclf.recording.corrections import apply_corrections, write_corrected
+from liveclf.recording.folder import find_folders, open_folder
 from liveclf.report.clips import write_clips
-from liveclf.report.folder import find_folders, open_folder
 from liveclf.report.html import page_path
 from liveclf.report.page import write_page
 from liveclf.storage.text import printable, tell

@@ -11,9 +11,9 @@ from liveclf.events import Phone, Word
 from liveclf.lexicon.phones import sounds
 from liveclf.lexicon.wordlist import Target, load_text
 from liveclf.listeners.console import marked_phones, tell_alert
-from liveclf.listeners.jsonl import as_dict
 from liveclf.scorer import MAX_SECONDS, Scorer
 from liveclf.storage import tables
+from liveclf.storage.jsonl import as_dict
 from liveclf.storage.text import padded, printable, tell
 
 _ROW = "  {:<16} {:<10} {:>7}  {:<18} {}"

@@ -9,7 +9,7 @@ import numpy as np
 from liveclf.errors import LiveclfError
 from liveclf.lexicon.spelling import normalise
 from liveclf.recording.corrections import apply_corrections
-from liveclf.report.folder import open_folder
+from liveclf.recording.folder import open_folder
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Where events go as they happen: the terminal, JSON lines and LSL."""
+"""Where events go as they happen: the terminal and LSL."""

@@ -5,7 +5,7 @@ import sys
 from threading import Event as Flag
 
 from liveclf.events import Alert, Event, Gap, Utterance, Word
-from liveclf.listeners.jsonl import to_line
+from liveclf.storage.jsonl import to_line
 from liveclf.storage.text import padded, printable, tell
 
 _ROW = "{:>8} {:>8}  {:<18} {:>10}  {:<12} {}"

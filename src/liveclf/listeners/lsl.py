@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from liveclf.errors import UsageError
 from liveclf.events import Event, NearMiss
-from liveclf.listeners.jsonl import to_line
+from liveclf.storage.jsonl import to_line
 
 
 class LslOutlet:

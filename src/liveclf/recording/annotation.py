@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from liveclf.events import Alert, Event, Gap, Marker, NearMiss, Register, Utterance, Word
-from liveclf.listeners.jsonl import read_events
+from liveclf.storage.jsonl import read_events
 
 BASELINE_BLOCK = "baseline"
 REGISTER_NAMES: dict[str, Register] = {

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 
-from liveclf.listeners.jsonl import as_dict
 from liveclf.recording.annotation import Annotation, Said, span_at
+from liveclf.storage.jsonl import as_dict
 from liveclf.storage.text import table_text
 
 Row = dict[str, object]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from liveclf.acoustic.model import Model
+from liveclf.audio.cut import cut
 from liveclf.errors import LiveclfError
 from liveclf.events import Word
 from liveclf.lexicon.spelling import normalise
@@ -21,9 +22,8 @@ from liveclf.recording.annotation import (
     span_at,
 )
 from liveclf.recording.derived import TEXTGRID
+from liveclf.recording.folder import Folder
 from liveclf.recording.textgrid import Interval, interval, interval_tiers, read_tiers, textgrid
-from liveclf.report.folder import Folder
-from liveclf.report.sound import cut
 from liveclf.storage.text import write_whole
 
 CORRECTED = "corrected_events.tsv"

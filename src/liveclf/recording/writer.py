@@ -13,10 +13,10 @@ import numpy as np
 
 from liveclf.errors import LiveclfError
 from liveclf.events import Event
-from liveclf.listeners.jsonl import to_line
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.derived import DERIVED, write_derived
 from liveclf.recording.manifest import NAME, Manifest
+from liveclf.storage.jsonl import to_line
 from liveclf.units import Floats
 
 if TYPE_CHECKING:

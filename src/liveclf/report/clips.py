@@ -4,10 +4,10 @@ from pathlib import Path
 
 import soundfile
 
+from liveclf.audio.cut import cut
 from liveclf.errors import LiveclfError
 from liveclf.recording.annotation import span_at
-from liveclf.report.folder import Folder
-from liveclf.report.sound import cut
+from liveclf.recording.folder import Folder
 from liveclf.storage.tables import CLIPS
 from liveclf.storage.text import table_text, write_whole
 

@@ -9,12 +9,12 @@ from pathlib import Path
 import soundfile
 import soxr
 
+from liveclf.audio.cut import cut
 from liveclf.events import Vowel
 from liveclf.recording.annotation import Said, Span, span_at
+from liveclf.recording.folder import Folder
 from liveclf.report import charts
-from liveclf.report.folder import Folder
 from liveclf.report.html import write_html
-from liveclf.report.sound import cut
 from liveclf.units import RATE
 
 MAX_TIMELINES, MAX_DETECTIONS, MAX_NEAR_MISSES = 20, 3000, 300

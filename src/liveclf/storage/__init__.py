@@ -1,1 +1,1 @@
-"""Tables, checked JSON and whole-file writes."""
+"""Tables, checked JSON, events as JSON Lines, and whole-file writes."""
