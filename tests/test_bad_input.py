@@ -158,7 +158,8 @@ EVENTS = (STORED / "recording/events.jsonl").read_bytes()
 
 def review(name, content, grid=GRID):
     """What `report` does with a recording, short of drawing it."""
-    shutil.copytree(STORED / "recording", "rec", dirs_exist_ok=True)
+    shutil.rmtree("rec", ignore_errors=True)
+    shutil.copytree(STORED / "recording", "rec")
     saved("rec/audio.TextGrid", grid)
     saved(f"rec/{name}", content)
     apply_corrections(folder := open_folder(Path("rec")))
@@ -179,6 +180,13 @@ def test_textgrids(content):
 def test_manifests(content):
     with read_or_refused():  # a word was moved, so that the settings are used
         review("recording.json", content, GRID.replace(b"1.258", b"1.26"))
+
+
+@fuzz(60)
+@given(bad_json(STORED / "edits.json"))
+def test_edits(content):
+    with read_or_refused():
+        review("edits.json", content)
 
 
 def as_lines(events):

@@ -7,6 +7,7 @@ import pytest
 from helpers import of_type, run, run_json, words_in, write_speech
 
 from liveclf.prosody import speakers
+from liveclf.recording.corrections import apply_corrections
 from liveclf.recording.folder import open_folder
 from liveclf.recording.manifest import Manifest
 
@@ -27,6 +28,16 @@ def test_a_recording():
     ]
     assert run_json("report", "recording")[0]["corrected"] == 0
     assert words_in(run_json("replay", "recording/audio.wav", "--words", "cup")) == ["cup"]
+
+
+def test_a_recordings_edits():
+    shutil.copy(STORED / "edits.json", "recording")
+    apply_corrections(folder := open_folder(Path("recording")))
+    annotation = folder.annotation
+    assert [(said.start, said.end, said.word) for said in annotation.words] == [(0.85, 1.3, "cap")]
+    assert [utterance.register for utterance in annotation.utterances] == ["infant"]
+    assert [(block.start, block.name) for block in annotation.blocks] == [(0.5, "book adult")]
+    assert [(span.start, span.end) for span in annotation.excluded] == [(1.5, 1.7)]
 
 
 def test_a_baseline():

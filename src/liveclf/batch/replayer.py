@@ -18,6 +18,7 @@ from liveclf.prosody import speakers
 from liveclf.prosody.register import Baseline
 from liveclf.recording import derived
 from liveclf.recording.annotation import Annotation
+from liveclf.recording.edits import EDITS
 from liveclf.recording.manifest import NAME, Manifest, settings_of
 from liveclf.recording.writer import AUDIO, EVENTS, Recording, holds_results
 from liveclf.session import Session
@@ -136,9 +137,11 @@ def _clear(job: Job, folder: Path) -> None:
         )
     if (folder / EVENTS).exists():
         annotation = Annotation.read(folder / EVENTS, old.seconds)
-        changed = derived.edited(folder, annotation) + [derived.TEXTGRID] * old.checked
+        changed = derived.edited(folder, annotation)
+        if old.checked:
+            changed.append(derived.TEXTGRID)
     else:
-        changed = [name for name in derived.DERIVED if (folder / name).exists()]
+        changed = [name for name in (*derived.DERIVED, EDITS) if (folder / name).exists()]
     if changed:
         raise LiveclfError(
             f"{folder / changed[0]} holds someone's edits, so it is not redone. Give another --out."

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from liveclf.recording import bids
 from liveclf.recording.annotation import Annotation
-from liveclf.recording.textgrid import textgrid
+from liveclf.recording.edits import EDITS, Corrections
+from liveclf.recording.textgrid import interval_tiers, textgrid
 from liveclf.storage.text import write_whole
 
 TEXTGRID = "audio.TextGrid"
@@ -23,11 +24,20 @@ def write_derived(folder: Path, annotation: Annotation) -> None:
             write_whole(folder / name, render(annotation))
 
 
+def restore_textgrid(folder: Path, annotation: Annotation) -> None:
+    """A missing TextGrid comes back as it was last seen. A new draft would undo its corrections."""
+    if not (folder / TEXTGRID).exists() and (corrections := Corrections.read(folder)):
+        tiers = interval_tiers(annotation) | corrections.textgrid.tiers
+        write_whole(folder / TEXTGRID, textgrid(annotation, tiers))
+
+
 def edited(folder: Path, annotation: Annotation) -> list[str]:
-    """Those that no longer hold what the events give."""
-    present = [name for name in DERIVED if (folder / name).exists()]
-    return [
+    """The files that hold a person's work: those that differ from what the events give."""
+    names = [
         name
-        for name in present
-        if (folder / name).read_bytes() != DERIVED[name](annotation).encode()
+        for name, render in DERIVED.items()
+        if (folder / name).exists() and (folder / name).read_bytes() != render(annotation).encode()
     ]
+    if (folder / EDITS).exists():
+        names.append(EDITS)
+    return names

@@ -8,7 +8,8 @@ from pathlib import Path
 from liveclf.audio.files import AudioFile
 from liveclf.errors import LiveclfError
 from liveclf.recording.annotation import Annotation
-from liveclf.recording.derived import write_derived
+from liveclf.recording.derived import restore_textgrid, write_derived
+from liveclf.recording.edits import Corrections
 from liveclf.recording.manifest import NAME, Manifest
 from liveclf.recording.writer import EVENTS, is_being_recorded
 
@@ -19,7 +20,10 @@ class Folder:
     manifest: Manifest
     annotation: Annotation
     audio: AudioFile | None
+    corrections: Corrections | None = None
+    """Once they are applied, and if they change anything."""
     corrected: bool = False
+    """Whether a person has edited or checked it."""
 
 
 def find_folders(paths: Sequence[Path]) -> list[Path]:
@@ -34,11 +38,12 @@ def find_folders(paths: Sequence[Path]) -> list[Path]:
 
 
 def open_folder(path: Path) -> Folder:
-    manifest, audio = Manifest.read(path), None
+    manifest = Manifest.read(path)
     if manifest.seconds is None and manifest.replayed:
         raise LiveclfError(f"The replay in {path} did not finish. Run it again.")
     if manifest.seconds is None and is_being_recorded(path):
         raise LiveclfError(f"{path} is still being recorded. Stop the recording first.")
+    audio = None
     if manifest.audio:
         with contextlib.suppress(LiveclfError):  # the page says that it is missing
             audio = AudioFile(path / manifest.audio, manifest.channel if manifest.replayed else 1)
@@ -53,5 +58,6 @@ def open_folder(path: Path) -> Folder:
         manifest.seconds = round(max(annotation.seconds, (audio and audio.seconds) or 0), 3)
         annotation = Annotation.read(path / EVENTS, manifest.seconds)
         manifest.write(path)
+    restore_textgrid(path, annotation)
     write_derived(path, annotation)
     return Folder(path, manifest, annotation, audio)

@@ -20,6 +20,8 @@ from liveclf.recording.annotation import Annotation
 from liveclf.storage.checked import LARGEST
 from liveclf.storage.text import printable
 
+GAP = "gap"
+"""The label of lost audio in the tier `excluded`."""
 _SHORTEST = 0.001  # seconds; Praat refuses a TextGrid of no length
 
 
@@ -63,7 +65,7 @@ def interval_tiers(annotation: Annotation) -> Tiers:
         "blocks": [(block.start, block.end, block.name) for block in annotation.blocks],
         "excluded": [
             *((s.start, s.end, s.name) for s in annotation.excluded),
-            *((g.start, g.end, "gap") for g in annotation.gaps),
+            *((g.start, g.end, GAP) for g in annotation.gaps),
         ],
     }
     return {name: _disjoint(tier, _length(annotation)) for name, tier in spans.items()}

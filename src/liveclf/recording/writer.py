@@ -15,6 +15,7 @@ from liveclf.errors import LiveclfError
 from liveclf.events import Event
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.derived import DERIVED, write_derived
+from liveclf.recording.edits import EDITS
 from liveclf.recording.manifest import NAME, Manifest
 from liveclf.storage.jsonl import to_line
 from liveclf.units import Floats
@@ -31,7 +32,7 @@ _WAV_HEADER = struct.Struct("<4sI8sIHHIIHH4sI")
 
 
 def holds_results(folder: Path) -> bool:
-    return any(os.path.lexists(folder / name) for name in (AUDIO, EVENTS, NAME, *DERIVED))
+    return any(os.path.lexists(folder / name) for name in (AUDIO, EVENTS, EDITS, NAME, *DERIVED))
 
 
 def new_folder(out: Path | None) -> Path:
