@@ -168,6 +168,16 @@ def test_a_file_that_was_cut_short_gives_what_it_has(suffix):
     assert warnings == ["damaged"]
 
 
+@pytest.mark.parametrize("suffix", ["wav", "aiff"])
+def test_a_cut_is_noticed_behind_long_tags(suffix):
+    with sf.SoundFile(name := f"a.{suffix}", "w", RATE, 1) as file:
+        file.title = file.artist = file.comment = "long " * 201
+        file.write(SPEECH)
+    assert decoded(name) == (5, LAST_LOUD, [])
+    os.truncate(name, os.path.getsize(name) - 100)
+    assert decoded(name)[2] == ["damaged"]
+
+
 def ogg(subtype="VORBIS", rate=RATE):
     sf.write("part.ogg", soxr.resample(SPEECH, RATE, rate), rate, subtype)
     return Path("part.ogg").read_bytes()
@@ -195,6 +205,7 @@ def test_an_ogg_is_damaged_only_if_a_page_is(subtype):
     middle = len(whole) // 2
     for content, warnings in (
         (whole[:middle], ["damaged"]),
+        (whole[:-20], ["damaged"]),
         (whole[:middle] + bytes(50) + whole[middle + 50 :], ["damaged"]),
         (whole[: whole.rindex(b"OggS")], []),  # as a live stream is saved
         (whole + b"TAG" + bytes(125), []),

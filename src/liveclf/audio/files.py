@@ -1,16 +1,17 @@
 """Stream a file's sound: by libsndfile, or by FFmpeg for MP3, Ogg, m4a, video and broken WAVs."""
 
 import contextlib
+import math
 import os
-import re
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from threading import Event as Flag
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING
 
 import numpy as np
 import soundfile
 
+from liveclf.audio.headers import misstates_length, outgrew_header
 from liveclf.audio.resample import Resampler, as_floats
 from liveclf.audio.source import Item
 from liveclf.errors import LiveclfError
@@ -25,15 +26,9 @@ SUFFIXES = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .mts .wmv".split()
 )
 _CHANNEL_SAMPLE_SECONDS = 120  # from which the channel is chosen
-_CUT_SHORT = re.compile(  # in libsndfile's log
-    r"^ *(data|SSND|riff|Riff size|Data Size) +: \d+ \(should be"
-    # Either alone is harmless: a live stream has no end, and a second stream counts as junk.
-    r"|lacks an end-of-stream bit.\nOgg ?: Junk after the last page",
-    re.MULTILINE,
-)
+_LOUDER = 4  # times the energy, or 6 dB, by which a channel must beat an earlier one
 _PADDING_SECONDS = 0.2  # by which decoders may differ on a whole file's length
 _UNKNOWN_LENGTH = 2**63 - 1  # as libsndfile gives it for a FLAC that was encoded into a pipe
-_TRAILER_BYTES = 4096  # more than padding or a short tag
 
 
 def audio_files(folder: Path, out: Path | None = None) -> Iterator[Path]:
@@ -53,16 +48,6 @@ def audio_files(folder: Path, out: Path | None = None) -> Iterator[Path]:
             for f in sorted(files)
             if f[0] != "." and Path(f).suffix.lower() in SUFFIXES
         )
-
-
-def _outgrew_header(file: BinaryIO) -> bool:
-    """A recorder that crashed leaves a WAV with more sound than its header counts."""
-    header = file.read(12)
-    if not (header.startswith(b"RIFF") and header.endswith(b"WAVE")):
-        return False
-    file.seek(8 + int.from_bytes(header[4:8], "little"))
-    rest = file.read(_TRAILER_BYTES)
-    return len(rest) == _TRAILER_BYTES and not rest.startswith(b"ID3")
 
 
 def _stated_seconds(stream: "av.AudioStream", by_libsndfile: float) -> float:
@@ -87,7 +72,8 @@ class AudioFile:
     """
 
     def __init__(self, path: Path, channel: int | None = None) -> None:
-        self.path, self.name = path, path.name
+        self.path = path
+        self.name = path.name
         self._notes: list[Alert] = []
         self.seconds: float | None = None
         self._stated = 0.0
@@ -101,29 +87,34 @@ class AudioFile:
             with self.path.open("rb") as file:
                 if not file.peek(1):
                     raise LiveclfError("It is empty (0 bytes). Copy or record it again.")
-                self._outgrown = _outgrew_header(file)
+                self._outgrown = outgrew_header(file)
+                misstated = misstates_length(file)
         except OSError as error:
             raise LiveclfError(f"{error.strerror}. Check the path.") from None
         seconds = 0.0
         with contextlib.suppress(soundfile.SoundFileError), self._open() as sound:
             seconds = sound.frames / sound.samplerate
             uncounted = self._outgrown or not sound.frames
-            if uncounted or _CUT_SHORT.search(sound.extra_info):
+            if uncounted or misstated:
                 message = "It was cut short, or its header is wrong; reading what is there."
                 self._notes.append(Alert(0.0, "damaged", message))
             # libsndfile stops without a word at an MP3's guessed length, or an Ogg's first stream.
             stops_early = sound.subtype.startswith("MPEG") or sound.format == "OGG"
             if not (uncounted or stops_early or sound.frames == _UNKNOWN_LENGTH):
-                self.rate, self._channels = sound.samplerate, sound.channels
-                self.seconds, self._decode = seconds, self._by_libsndfile
+                self.rate = sound.samplerate
+                self._channels = sound.channels
+                self.seconds = seconds
+                self._decode = self._by_libsndfile
                 return
         import av
 
-        self.rate, self._decode = 0, self._by_ffmpeg
+        self.rate = 0
+        self._decode = self._by_ffmpeg
         with contextlib.suppress(av.FFmpegError, IndexError), self._open_container() as container:
             stream = container.streams.audio[0]
             if (codec := stream.codec_context) and codec.rate:
-                self.rate, self._channels = codec.rate, codec.channels
+                self.rate = codec.rate
+                self._channels = codec.channels
                 self.seconds = container.duration / av.time_base if container.duration else None
                 self._stated = _stated_seconds(stream, seconds)
         if not self.rate:
@@ -140,14 +131,7 @@ class AudioFile:
 
         # A playlist could otherwise send FFmpeg to the network.
         options = {"protocol_whitelist": "file", "ignore_length": str(int(self._outgrown))}
-        # Before 19, PyAV fails on a tag that is not UTF-8 unless told; 19 has no such option.
-        tags: dict[str, Any] = (
-            {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
-        )
-        container: av.container.InputContainer = av.open(
-            f"file:{self.path}", options=options, **tags
-        )
-        return container
+        return av.open(f"file:{self.path}", options=options)
 
     def _by_libsndfile(self) -> Iterator[Floats | Alert]:
         size = BLOCK * self.rate // RATE
@@ -171,7 +155,10 @@ class AudioFile:
         """In the pipeline's blocks, since a packet holds only some 20 ms."""
         import av
 
-        size, held, count, failure = BLOCK * self.rate // RATE, list[Floats](), 0, None
+        size = BLOCK * self.rate // RATE
+        held: list[Floats] = []
+        count = 0  # of the frames held
+        failure = None
         try:
             for piece in self._packets():
                 if isinstance(piece, Alert):
@@ -182,7 +169,8 @@ class AudioFile:
                 while count >= size:
                     joined = np.concatenate(held)
                     yield joined[:size]
-                    held, count = [joined[size:]], count - size
+                    held = [joined[size:]]
+                    count -= size
         except (av.FFmpegError, ValueError) as error:
             failure = error
         if count:
@@ -195,7 +183,9 @@ class AudioFile:
         import av
 
         to_floats = av.AudioResampler("flt", rate=self.rate)
-        done, lost, failure, warned = 0, 0, None, False
+        done = lost = 0  # frames
+        failure = None
+        warned = False
         with self._open_container() as container:
             for packet in container.demux(container.streams.audio[0]):
                 try:
@@ -210,7 +200,9 @@ class AudioFile:
                         message = f"It is damaged from {at} s on; lost parts stand as silence."
                         yield Alert(at, "damaged", message)
                     yield np.zeros((lost, self._channels), np.float32)
-                    lost, failure, warned = 0, None, True
+                    lost = 0
+                    failure = None
+                    warned = True
                 for frame in frames:
                     for piece in to_floats.resample(frame):
                         done += piece.samples
@@ -221,21 +213,24 @@ class AudioFile:
     def _choose_channel(self) -> int:
         if self._channels == 1:
             return 1
-        energy, frames = np.zeros(self._channels), 0
+        energy = np.zeros(self._channels)
+        frames = 0
         with contextlib.suppress(_Damaged):
             for block in (item for item in self._decode() if not isinstance(item, Alert)):
                 energy += block.var(axis=0) * len(block)
-                frames += len(block) * bool(energy.any())
+                if energy.any():  # silence at the start says nothing
+                    frames += len(block)
                 if frames > _CHANNEL_SAMPLE_SECONDS * self.rate:
                     break
-        channel = int(np.argmax(energy >= energy.max() / 4)) + 1
+        channel = int(np.argmax(energy >= energy.max() / _LOUDER)) + 1
         message = f"Using channel {channel} of {self._channels}; --channel picks another."
         self._notes.append(Alert(0.0, "channel-chosen", message))
         return channel
 
     def read(self, stop: Flag) -> Generator[Item, None, None]:
         yield from self._notes
-        frames, cut_off = 0, False
+        frames = 0
+        cut_off = False
         try:
             for item in self._decode():
                 if stop.is_set():
@@ -264,11 +259,16 @@ class AudioFile:
             elif warn and isinstance(item, Alert):
                 warn(item)
 
-    def whole(self, max_seconds: float, warn: Callable[[Alert], None] | None = None) -> Floats:
+    def whole(
+        self, max_seconds: float = math.inf, warn: Callable[[Alert], None] | None = None
+    ) -> Floats:
         """All of a short file, at the pipeline's rate."""
-        resampler, blocks, frames = Resampler(self.rate), [], 0
+        resampler = Resampler(self.rate)
+        blocks = []
+        frames = 0
         for block in self.samples(warn):
-            if (frames := frames + len(block)) > max_seconds * self.rate:
+            frames += len(block)
+            if frames > max_seconds * self.rate:
                 raise LiveclfError(f"It lasts over {max_seconds} s. Split it into shorter files.")
             blocks.append(resampler.feed(as_floats(block)))
         return np.concatenate([*blocks, resampler.feed(np.empty(0, np.float32), last=True)])
