@@ -6,16 +6,17 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-import soundfile as sf
-import soxr
 
+from liveclf.audio.files import AudioFile
+from liveclf.errors import LiveclfError, about
 from liveclf.units import RATE
 from training.corpora import READERS
 
 
 def load(path: Path) -> np.ndarray:
-    audio, rate = sf.read(path, dtype="float32", always_2d=True)
-    return audio[:, 0] if rate == RATE else soxr.resample(audio[:, 0], rate, RATE)
+    """The first channel, decoded and resampled as liveclf does it."""
+    with about(path):
+        return AudioFile(path, channel=1).whole()
 
 
 def samples(work: Path, corpus: str) -> np.ndarray:
@@ -37,8 +38,8 @@ def main() -> None:
             for clip in READERS[name](args.corpora):
                 try:
                     audio = load(clip.path)
-                except sf.LibsndfileError:
-                    print(f"{clip.path} cannot be read, and is left out.")
+                except LiveclfError as error:
+                    print(f"Left out {error}")
                     continue
                 if len(audio) > RATE // 2 and (peak := abs(audio).max()) > 0:
                     pcm.write((audio * (30000 / peak)).astype(np.int16).tobytes())
