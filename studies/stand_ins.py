@@ -1,7 +1,6 @@
 """Build the clips tables that stand in for the papers' private corpora."""
 
 import argparse
-import json
 import random
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from liveclf.units import RATE
 from studies import command
 from studies.alignment import align
 from training import held_out
+from training.corpora import speechocean762
 
 Row = dict[str, Any]
 SENTENCES_A_SPEAKER = 8
@@ -47,19 +47,22 @@ def constructed_context(clip: Clip, rng: random.Random) -> Row:
 
 
 def mothers(table: Path, out: Path) -> None:
-    from studies.transcripts import transcribe
+    from training.transcribe import Teacher
 
-    clips, rng = load_clips(table), random.Random(0)
+    clips = load_clips(table)
+    teacher = Teacher()
+    rng = random.Random(0)
     utterances, objects = [], []
-    for clip, words in zip(clips, transcribe(clips), strict=True):
+    for clip in clips:
+        words = teacher.words(clip.audio())
         who = {"speaker": clip.speaker, "register": clip.register}
-        text = " ".join(word for word, _, _ in words)
+        text = " ".join(word.text for word in words)
         utterances.append(
             {"file": clip.path.resolve(), **who, "text": text} | constructed_context(clip, rng)
         )
         if words and (name := clip.cells.get("contains")):
             likeness, start, end = max(
-                (SequenceMatcher(None, name, word).ratio(), *times) for word, *times in words
+                (SequenceMatcher(None, name, w.text).ratio(), w.start, w.end) for w in words
             )
             if likeness >= 0.5:
                 # A letter is emitted early in its sound, so the end needs the wider margin.
@@ -71,17 +74,11 @@ def mothers(table: Path, out: Path) -> None:
 
 def learner_sentences(corpus: Path) -> Iterator[tuple[Clip, list[Row]]]:
     """The whole train split, with the experts' scores for each word."""
-    scores = json.loads((corpus / "resource/scores.json").read_text())
-    speakers, paths = (
-        dict(map(str.split, (corpus / "train" / name).read_text().splitlines()))
-        for name in ("utt2spk", "wav.scp")
-    )
-    for name, path in paths.items():
-        words = scores[name]["words"]
+    for path, speaker, words in speechocean762(corpus):
         text = " ".join(word["text"].lower() for word in words)
         said = " | ".join(" ".join(word["phones"]) for word in words)
-        cells = {"speaker": speakers[name], "text": text, "pronunciation": said}
-        yield Clip((corpus / path).resolve(), name, cells, text), words
+        cells = {"speaker": speaker, "text": text, "pronunciation": said}
+        yield Clip(path.resolve(), path.stem, cells, text), words
 
 
 def is_development(clip: Clip) -> bool:

@@ -229,14 +229,19 @@ def stories(root: Path) -> list[Clip]:
     return _robotutor(root, "English_StoriesAudio")
 
 
-def learner_sentences(root: Path) -> Iterator[tuple[Path, str, list[dict]]]:
-    """speechocean762's train split with the experts' scores, less the development speakers."""
-    folder = root / "speechocean762"
+def speechocean762(folder: Path) -> Iterator[tuple[Path, str, list[dict]]]:
+    """Each sentence of the train split: its file, its speaker, and the experts' word scores."""
     scores = json.loads((folder / "resource/scores.json").read_text())
     speakers = dict(line.split() for line in _lines(folder / "train/utt2spk"))
     for name, path in (line.split() for line in _lines(folder / "train/wav.scp")):
-        if speakers[name] not in held_out.SPEAKERS["speechocean762"]:
-            yield folder / path, speakers[name], scores[name]["words"]
+        yield folder / path, speakers[name], scores[name]["words"]
+
+
+def learner_sentences(root: Path) -> Iterator[tuple[Path, str, list[dict]]]:
+    """speechocean762, less the development speakers."""
+    for path, speaker, words in speechocean762(root / "speechocean762"):
+        if speaker not in held_out.SPEAKERS["speechocean762"]:
+            yield path, speaker, words
 
 
 def learners(root: Path) -> list[Clip]:
