@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-recipes lint
 
 demo: .venv/installed
 	$(BIN)/liveclf demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+test-recipes: .venv/installed-recipes
+	$(BIN)/pytest tests/recipes
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -21,4 +24,8 @@ lint: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+.venv/installed-recipes: .venv/installed-dev
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[studies,train]'
 	touch $@
