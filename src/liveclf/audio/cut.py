@@ -17,5 +17,6 @@ def cut(audio: AudioFile, spans: Sequence[tuple[float, float]]) -> Iterator[tupl
         start, end = (max(0, round(seconds * audio.rate)) for seconds in spans[i])
         while held_from + len(held) < end and (block := next(blocks, None)) is not None:
             passed = min(start - held_from, len(held))
-            held, held_from = np.concatenate([held[passed:], block]), held_from + passed
+            held = np.concatenate([held[passed:], block])
+            held_from += passed
         yield i, held[start - held_from : end - held_from]

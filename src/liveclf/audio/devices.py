@@ -17,7 +17,9 @@ from liveclf.units import Floats
 
 # Sound servers offer dozens of channels, whatever is plugged in.
 _SERVERS = ("default", "sysdefault", "pulse", "pipewire")
+_USUAL_RATES = (48000, 44100, 16000)
 _RESCAN_SECONDS = 5
+_TAIL_SECONDS = 0.2  # of silence: some systems cut off what they still hold when a stream stops
 _playing = threading.Lock()  # a rescan frees every open stream
 
 
@@ -40,9 +42,7 @@ class Device:
         ]
         usable = [count for count in dict.fromkeys(counts) if channel <= count <= self.channels]
         return [
-            (rate, count)
-            for rate in dict.fromkeys((self.rate, 48000, 44100, 16000))
-            for count in usable
+            (rate, count) for rate in dict.fromkeys((self.rate, *_USUAL_RATES)) for count in usable
         ]
 
 
@@ -89,7 +89,8 @@ def rescan() -> None:
 
 def inputs() -> list[Device]:
     sounddevice = portaudio()
-    systems, default = sounddevice.query_hostapis(), sounddevice.default.device[0]
+    systems = sounddevice.query_hostapis()
+    default = sounddevice.default.device[0]
     return [
         Device(
             i,
@@ -136,8 +137,8 @@ def play(samples: Floats, rate: int) -> None:
     try:
         own_rate = sounddevice.query_devices(kind="output")["default_samplerate"]
         with sounddevice.OutputStream(samplerate=own_rate, channels=1, dtype="float32") as stream:
-            # Some systems cut off what they still hold when a stream stops.
-            stream.write(np.pad(soxr.resample(samples, rate, own_rate), (0, int(own_rate) // 5)))
+            tail = int(_TAIL_SECONDS * own_rate)
+            stream.write(np.pad(soxr.resample(samples, rate, own_rate), (0, tail)))
     except (sounddevice.PortAudioError, ValueError) as error:
         raise LiveclfError(f"Cannot play sound ({error}). Check the speakers.") from None
     finally:

@@ -13,14 +13,16 @@ import numpy as np
 from liveclf.audio import devices
 from liveclf.audio.health import Health
 from liveclf.audio.ring import Pcm, Ring
-from liveclf.audio.source import Item
+from liveclf.audio.source import FULL_SCALE, Item
 from liveclf.errors import LiveclfError
 from liveclf.events import Alert, Gap
 
 RING_SECONDS = 60
 STALL_SECONDS = 1.5
 _POLL_SECONDS = 0.005
-_OPEN_SECONDS, _CLOSE_SECONDS = 8.0, 1.0
+_RETRY_SECONDS = 0.5
+_OPEN_SECONDS = 8.0
+_CLOSE_SECONDS = 1.0
 
 
 class _Worker:
@@ -71,15 +73,18 @@ class Microphone:
                 f"{device.name} has {device.channels} channel(s). Give a lower --channel."
             )
         self._others = {(d.name, d.system) for d in devices.inputs() if d.number != device.number}
-        sounddevice, refusal = devices.portaudio(), None
+        sounddevice = devices.portaudio()
+        refusal = None
         for rate, channels in device.formats(self.channel):
             try:
                 stream = self._open(device, rate, channels)
             except sounddevice.PortAudioError as error:
                 refusal = refusal or error
             else:
-                self._device, self.name = device, device.name
-                self.rate, self._channels = rate, channels
+                self._device = device
+                self.name = device.name
+                self.rate = rate
+                self._channels = channels
                 self._ring = Ring(RING_SECONDS * rate, channels)
                 self._stream = stream
                 return
@@ -99,7 +104,8 @@ class Microphone:
     def _callback(self, block: Pcm, frames: int, times: Any, status: Any) -> None:
         if self._abandoned:
             return
-        now, adc_time = time.monotonic(), times.inputBufferAdcTime
+        now = time.monotonic()
+        adc_time = times.inputBufferAdcTime
         if self._last_heard is not None and (status.input_overflow or self._resumed):
             # PortAudio does not say how much was lost. Some systems give no capture time either.
             timed = adc_time and not self._resumed
@@ -108,15 +114,14 @@ class Microphone:
                 if timed
                 else now - self._last_heard - frames / self.rate
             )
-            self._ring.lose(lost := max(1, round(missing * self.rate)))
+            lost = max(1, round(missing * self.rate))
+            self._ring.lose(lost)
             self._captured += lost
         self._ring.write(block)
         self._captured += frames
-        self._last_heard, self._next_adc_time, self._resumed = (
-            now,
-            adc_time + frames / self.rate,
-            False,
-        )
+        self._last_heard = now
+        self._next_adc_time = adc_time + frames / self.rate
+        self._resumed = False
 
     def now(self) -> float:
         """The present moment on the audio's clock, which runs on through a fault."""
@@ -124,14 +129,17 @@ class Microphone:
         return self._captured / self.rate + since
 
     def read(self, stop: threading.Event) -> Generator[Item, None, None]:
-        self._health, self._position = Health(self.name, self.rate, self.channel), 0
+        self._health = Health(self.name, self.rate, self.channel)
+        self._position = 0
         try:
             self._worker.run(self._stream.start)
         except devices.portaudio().PortAudioError as error:
             raise LiveclfError(
                 f"Cannot start {self.name} ({error}). Close programs that use it."
             ) from None
-        waiting_since, repair, stalled = time.monotonic(), None, False
+        waiting_since = time.monotonic()
+        repair = None
+        stalled = False
         try:
             while not stop.wait(_POLL_SECONDS):
                 before = self._position
@@ -143,7 +151,8 @@ class Microphone:
                 if repair and not repair.done():
                     waiting_since = time.monotonic()
                 elif silence > STALL_SECONDS:
-                    self._abandoned, repair = True, self._worker.submit(self._reconnect)
+                    self._abandoned = True
+                    repair = self._worker.submit(self._reconnect)
                     waiting_since = time.monotonic()
                     if not stalled:
                         stalled = True
@@ -172,7 +181,7 @@ class Microphone:
                     yield np.zeros(min(self.rate, piece - done), np.float32)
             else:
                 self._position += len(piece)
-                yield piece[:, self.channel - 1] / np.float32(32768)
+                yield piece[:, self.channel - 1] / FULL_SCALE
                 yield from self._health.check(piece, self._seconds())
 
     def _reconnect(self) -> None:
@@ -184,10 +193,11 @@ class Microphone:
                 devices.rescan()
                 for device in filter(self._is_ours, devices.inputs()):
                     self._stream = self._open(device, self.rate, self._channels)
-                    self._resumed, self._abandoned = True, self._closed
+                    self._resumed = True
+                    self._abandoned = self._closed
                     self._stream.start()
                     return
-            time.sleep(0.5)
+            time.sleep(_RETRY_SECONDS)
 
     def _is_ours(self, device: devices.Device) -> bool:
         """Not a second microphone of the same make, which was there from the start."""

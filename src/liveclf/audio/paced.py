@@ -17,9 +17,13 @@ class Paced:
     """Another thread may set `paused` and `speed`."""
 
     def __init__(self, file: AudioFile) -> None:
-        self._file, self.seconds = file, file.seconds
-        self.name, self.rate, self.channel = file.name, file.rate, file.channel
-        self.paused, self.speed = False, 1.0
+        self._file = file
+        self.seconds = file.seconds
+        self.name = file.name
+        self.rate = file.rate
+        self.channel = file.channel
+        self.paused = False
+        self.speed = 1.0
 
     def read(self, stop: Flag) -> Generator[Item, None, None]:
         due = time.monotonic()

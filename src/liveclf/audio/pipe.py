@@ -7,21 +7,26 @@ from collections.abc import Generator
 
 import numpy as np
 
-from liveclf.audio.source import Item
+from liveclf.audio.source import FULL_SCALE, Item
+
+_CHUNK_BYTES = 2**18
+_QUEUED_CHUNKS = 16
+_POLL_SECONDS = 0.1  # how soon a stop is noticed
 
 
 class Pipe:
-    name, channel = "standard input", 1
+    name = "standard input"
+    channel = 1
 
     def __init__(self, rate: int) -> None:
         self.rate = rate
 
     def read(self, stop: threading.Event) -> Generator[Item, None, None]:
-        chunks: queue.Queue[bytes] = queue.Queue(16)
+        chunks: queue.Queue[bytes] = queue.Queue(_QUEUED_CHUNKS)
 
         def pump() -> None:  # on its own thread, because a read cannot be interrupted portably
             try:
-                while chunk := os.read(0, 1 << 18):
+                while chunk := os.read(0, _CHUNK_BYTES):
                     chunks.put(chunk)
             finally:
                 chunks.put(b"")
@@ -30,11 +35,11 @@ class Pipe:
         data = b""
         while not stop.is_set():
             try:
-                chunk = chunks.get(timeout=0.1)
+                chunk = chunks.get(timeout=_POLL_SECONDS)
             except queue.Empty:
                 continue
             if not chunk:
                 return
             data += chunk
-            yield np.frombuffer(data, "<i2", len(data) // 2) / np.float32(32768)
-            data = data[len(data) // 2 * 2 :]
+            yield np.frombuffer(data, "<i2", len(data) // 2) / FULL_SCALE
+            data = data[len(data) // 2 * 2 :]  # half a sample may be left over

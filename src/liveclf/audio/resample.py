@@ -7,10 +7,12 @@ import numpy as np
 import soxr
 from numpy.typing import ArrayLike
 
+from liveclf.audio.source import FULL_SCALE
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.units import RATE, Floats
 
-LOWEST_RATE, HIGHEST_RATE = 8000, 384000
+LOWEST_RATE = 8000
+HIGHEST_RATE = 384000
 
 
 def number(value: object, name: str) -> float:
@@ -55,7 +57,7 @@ def as_floats(samples: ArrayLike) -> Floats:
             f"Samples must be one channel, not shape {audio.shape}. Pick one: samples[:, 0]."
         )
     if audio.dtype == np.int16:
-        return audio.astype(np.float32) / 32768
+        return audio.astype(np.float32) / FULL_SCALE
     if audio.dtype.kind != "f":
         raise LiveclfError(
             f"Samples must be floats or int16, not {audio.dtype}. Scale them to -1 to 1."

@@ -4,9 +4,13 @@ from collections.abc import Generator
 from threading import Event as Flag
 from typing import Protocol
 
+import numpy as np
+
 from liveclf.events import Alert, Gap
 from liveclf.units import Floats
 
+FULL_SCALE = np.float32(32768)
+"""What 16-bit samples are divided by to lie from -1 to 1."""
 Item = Floats | Gap | Alert
 """Mono samples from -1 to 1, or news about them."""
 

@@ -70,7 +70,8 @@ def find_jobs(paths: Sequence[Path], speaker: str | None, out: Path | None) -> l
 
 def _other_results(jobs: list[Job], out: Path) -> list[Path]:
     """The finished replays under `out` that these jobs would neither reuse nor redo."""
-    paths, others = {job.folder: job.path for job in jobs}, []
+    paths = {job.folder: job.path for job in jobs}
+    others = []
     for folder in sorted(manifest.parent for manifest in out.rglob(NAME)):
         with contextlib.suppress(LiveclfError, OSError):  # a damaged one fails only its own job
             old = Manifest.read(folder)

@@ -15,6 +15,9 @@ from liveclf.events import Event
 from liveclf.session import STOP_SIGNALS
 
 _GRACE_SECONDS = 5
+_SIGNAL_SECONDS = 1  # by which a signal may reach a worker before it reaches the parent
+_LARGEST_CHUNK = 16  # jobs handed to a worker at once
+_CHUNKS_A_PROCESS = 100  # enough that the workers finish together
 _WINDOWS_LIMIT = 61  # processes in a pool
 _worker: tuple[Replayer, Any]
 
@@ -81,7 +84,8 @@ def run_jobs(
     ) as pool:
         done = 0
         try:
-            outcomes = pool.map(_work, jobs, chunksize=1 + min(15, len(jobs) // (100 * processes)))
+            chunk = min(_LARGEST_CHUNK, 1 + len(jobs) // (_CHUNKS_A_PROCESS * processes))
+            outcomes = pool.map(_work, jobs, chunksize=chunk)
             threading.Thread(target=pass_on_stop, daemon=True).start()
             for outcome in outcomes:
                 for event in outcome.events:
@@ -89,7 +93,7 @@ def run_jobs(
                 done += 1
                 yield outcome
         except BrokenExecutor:
-            if stop.wait(1):  # the signal caught a worker that was still starting
+            if stop.wait(_SIGNAL_SECONDS):  # the signal caught a worker that was still starting
                 yield from (Outcome(job, "stopped") for job in jobs[done:])
                 return
             raise LiveclfError(

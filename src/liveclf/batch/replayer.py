@@ -72,7 +72,8 @@ class Replayer:
         return Outcome(job, "stopped" if stop.is_set() else "done")
 
     def session(self, job: Job, source: Source) -> Session:
-        baselines, kept = self._baselines(job), None
+        baselines = self._baselines(job)
+        kept = None
         if job.folder:
             _clear(job, job.folder)
             job.folder.mkdir(parents=True, exist_ok=True)
@@ -105,19 +106,13 @@ class Replayer:
         if not (folder / NAME).exists():
             return False
         old = Manifest.read(folder)
-        now = (
-            self._settings,
-            _stamp(job.path),
-            path_from(folder, job.path),
-            job.speaker,
-            self._baselines(job),
-        )
-        return old.seconds is not None and now == (
-            old.settings,
-            old.replayed,
-            old.audio,
-            old.speaker,
-            old.timed_baselines(),
+        return (
+            old.seconds is not None
+            and old.settings == self._settings
+            and old.replayed == _stamp(job.path)
+            and old.audio == path_from(folder, job.path)
+            and old.speaker == job.speaker
+            and old.timed_baselines() == self._baselines(job)
         )
 
 

@@ -33,16 +33,21 @@ def write_summary(out: Path, jobs: list[Job], replayer: Replayer) -> None:
     def rows() -> Iterator[bids.Row]:
         for job in jobs:
             assert job.folder
-            name, state, error = job.folder.relative_to(out).as_posix(), "waiting", None
+            name = job.folder.relative_to(out).as_posix()
+            state = "waiting"
+            error = None
             try:
                 if (job.folder / _ERROR).exists():
-                    state, error = "failed", (job.folder / _ERROR).read_text(encoding="utf-8")
+                    state = "failed"
+                    error = (job.folder / _ERROR).read_text(encoding="utf-8")
                 elif replayer.is_done(job, job.folder):
-                    state, seconds = "done", Manifest.read(job.folder).seconds
+                    state = "done"
+                    seconds = Manifest.read(job.folder).seconds
                     for row in bids.rows(Annotation.read(job.folder / EVENTS, seconds)):
                         yield row | {"file": name, "speaker": job.speaker}
             except (LiveclfError, OSError) as failure:  # its own shard has not come to it yet
-                state, error = "failed", explain(failure, job.path)
+                state = "failed"
+                error = explain(failure, job.path)
             statuses.append({"file": name, "status": state, "message": error})
 
     out.mkdir(parents=True, exist_ok=True)

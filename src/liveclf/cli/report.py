@@ -19,7 +19,8 @@ def run_report(
 
     `checked` is None to go by what each recording remembers.
     """
-    found, folders = find_folders(paths), []
+    found = find_folders(paths)
+    folders = []
     out = page_path(page or (paths[0] if len(paths) == 1 else Path()), "report.html")
     for path in found:
         try:

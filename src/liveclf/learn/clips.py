@@ -14,7 +14,8 @@ from liveclf.recording.annotation import REGISTER_NAMES
 from liveclf.storage import tables
 from liveclf.units import Floats
 
-MAX_CLIPS, MAX_SECONDS = 50_000, 30
+MAX_CLIPS = 50_000
+MAX_SECONDS = 30
 RIGHT = "right"
 _RIGHT = ("0", "no", "false", "right", "correct", "ok", "none")
 _WRONG = ("1", "yes", "true", "wrong", "incorrect", "error")
@@ -44,7 +45,8 @@ class Clip:
 def refuse(problems: Sequence[str]) -> None:
     if problems:
         more = len(problems) - _NAMED_PROBLEMS
-        raise UsageError(" ".join(problems[:_NAMED_PROBLEMS]) + f" And {more} more." * (more > 0))
+        named = " ".join(problems[:_NAMED_PROBLEMS])
+        raise UsageError(f"{named} And {more} more." if more > 0 else named)
 
 
 def load_clips(path: Path) -> list[Clip]:
@@ -69,11 +71,13 @@ def load_clips(path: Path) -> list[Clip]:
 
 def _from_table(path: Path) -> list[Clip]:
     rows = tables.read_clips(path, "text", "pronunciation", "speaker", "register", "error")
-    clips, problems = [], []
+    clips = []
+    problems = []
     labels = {row.cells.get("error", "").lower() for _, row in rows} - {""}
     blank = RIGHT if labels and labels.isdisjoint(_RIGHT) else None  # only errors were filled in
     for file, row in rows:
-        where, register = f"{path}, line {row.line}", row.cells.get("register", "").lower()
+        where = f"{path}, line {row.line}"
+        register = row.cells.get("register", "").lower()
         error = row.cells.get("error", "").lower()
         if not os.path.isfile(file):
             problems.append(f"{where}: {file} does not exist. Correct its path.")

@@ -11,6 +11,9 @@ from liveclf.lexicon.spelling import normalise
 from liveclf.recording.corrections import apply_corrections
 from liveclf.recording.folder import open_folder
 
+_LOOK_BACK = 8  # words that start before a detection's end and may still overlap it
+_MOVED_SECONDS = 0.002  # more than the TextGrid's rounding
+
 
 @dataclass(frozen=True)
 class Detections:
@@ -29,14 +32,15 @@ class Detections:
 
 
 def compare_detections(paths: list[Path]) -> Detections:
-    seconds, words, false, errors = 0.0, 0, 0, list[float]()
+    seconds = 0.0
+    words = 0
+    false = 0
+    errors = list[float]()
     left_out = 0
     for path in paths:
         folder = open_folder(path)
-        annotation, listed = (
-            folder.annotation,
-            set(map(normalise, folder.manifest.settings["words"])),
-        )
+        annotation = folder.annotation
+        listed = set(map(normalise, folder.manifest.settings["words"]))
         detected = list(annotation.words)  # those struck out too: they were false
         apply_corrections(folder)
         if not folder.corrected:
@@ -49,7 +53,7 @@ def compare_detections(paths: list[Path]) -> Detections:
             before = bisect.bisect_left(true, said.end, key=lambda word: word.start)
             overlapping = (
                 w
-                for w in true[max(0, before - 8) : before]
+                for w in true[max(0, before - _LOOK_BACK) : before]
                 if w.end > said.start and w.word == said.word
             )
             if match := next(overlapping, None):
@@ -58,7 +62,7 @@ def compare_detections(paths: list[Path]) -> Detections:
             else:
                 false += 1
     if left_out == len(paths):
-        rest = f", and so are the other {left_out - 1}" * (left_out > 1)
+        rest = f", and so are the other {left_out - 1}" if left_out > 1 else ""
         raise LiveclfError(
             f"The TextGrid in {paths[0]} is as liveclf wrote it{rest}. Correct it in Praat, "
             "or run report --checked."
@@ -73,6 +77,6 @@ def compare_detections(paths: list[Path]) -> Detections:
         words,
         found,
         round(false / minutes, 3),
-        sum(e > 0.002 for e in errors),
+        sum(e > _MOVED_SECONDS for e in errors),
         mean,
     )

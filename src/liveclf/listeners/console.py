@@ -8,7 +8,8 @@ from liveclf.events import Alert, Event, Gap, Utterance, Word
 from liveclf.storage.jsonl import to_line
 from liveclf.storage.text import padded, printable, tell
 
-_ROW = "{:>8} {:>8}  {:<18} {:>10}  {:<12} {}"
+_WORD_WIDTH = 18
+_ROW = "{:>8} {:>8}  {} {:>10}  {:<12} {}"
 
 
 def tell_alert(file: str | None, event: Alert | Gap) -> None:
@@ -41,7 +42,9 @@ def marked_phones(word: Word) -> str:
 class Console:
     def __init__(self, as_json: bool, stop: Flag, headings: bool = False) -> None:
         """`stop` is set when nobody reads any more. With `headings`, the table names each file."""
-        self._json, self._stop, self._headings = as_json, stop, headings
+        self._json = as_json
+        self._stop = stop
+        self._headings = headings
         self._started = False
         self._file: str | None = None
 
@@ -60,14 +63,15 @@ class Console:
     ) -> None:
         if not self._started:
             self._started = True
-            self.print(_ROW.format("start", "end", "word", "confidence", "register p", "error p"))
+            word = padded("word", _WORD_WIDTH)
+            self.print(_ROW.format("start", "end", word, "confidence", "register p", "error p"))
         if self._headings and file != self._file:
             self._file = file
             self.print(printable(f"{file}:"))
         cells = (
             f"{event.start:.2f}",
             f"{event.end:.2f}",
-            padded(what, 18),
+            padded(what, _WORD_WIDTH),
             confidence,
             register_text(event),
             verdict,
@@ -83,6 +87,5 @@ class Console:
             print(line, flush=True)
         except OSError:
             self._stop.set()
-            os.dup2(
-                os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-            )  # or exit would fail again
+            nowhere = os.open(os.devnull, os.O_WRONLY)
+            os.dup2(nowhere, sys.stdout.fileno())  # or exit would fail again

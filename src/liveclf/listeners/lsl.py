@@ -19,7 +19,9 @@ class LslOutlet:
         info = pylsl.StreamInfo(
             "liveclf", "Markers", 1, pylsl.IRREGULAR_RATE, "string", f"liveclf {source_id}"
         )
-        self._outlet, self._lsl_clock, self._now = pylsl.StreamOutlet(info), pylsl.local_clock, now
+        self._outlet = pylsl.StreamOutlet(info)
+        self._lsl_clock = pylsl.local_clock
+        self._now = now
 
     def show(self, event: Event) -> None:
         """Stamped with the event's onset, not with the moment it was recognised."""

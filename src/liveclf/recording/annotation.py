@@ -53,7 +53,8 @@ class Annotation:
         events = sorted(in_order, key=lambda event: event.start)
         last = max((getattr(event, "end", event.start) for event in events), default=0.0)
         self.seconds: float = last if seconds is None else seconds
-        self.blocks, self.excluded = self._blocks(), self._excluded()
+        self.blocks = self._blocks()
+        self.excluded = self._excluded()
         self.gaps = [e for e in events if isinstance(e, Gap)]
         self.alerts = [e for e in events if isinstance(e, Alert)]
         # Which channel a file was read from is news, but no fault.
@@ -96,7 +97,8 @@ class Annotation:
         ]
 
     def _excluded(self) -> list[Span]:
-        spans, since = [], None
+        spans = []
+        since = None
         for marker in (*self.markers, Marker(self.seconds, "include")):
             if marker.kind == "exclude" and since is None:
                 since = marker.start

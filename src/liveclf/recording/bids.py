@@ -76,7 +76,12 @@ def rows(annotation: Annotation) -> Iterator[Row]:
             for w in annotation.words
         ),
         *(
-            (u.start, u.end, "excluded_" * annotation.is_excluded(u) + "utterance", as_dict(u))
+            (
+                u.start,
+                u.end,
+                "excluded_utterance" if annotation.is_excluded(u) else "utterance",
+                as_dict(u),
+            )
             for u in annotation.utterances
         ),
         *((block.start, block.end, "block", {}) for block in annotation.blocks),

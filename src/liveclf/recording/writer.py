@@ -9,8 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from liveclf.audio.source import FULL_SCALE
 from liveclf.errors import LiveclfError
 from liveclf.events import Event
 from liveclf.recording.annotation import Annotation
@@ -23,12 +22,16 @@ from liveclf.units import Floats
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-AUDIO, EVENTS = "audio.wav", "events.jsonl"
+AUDIO = "audio.wav"
+EVENTS = "events.jsonl"
 _LOCK = ".recording"
 MAX_WAV_BYTES = 2**32 - 2**20  # the format's limit: 12 hours at 48 kHz
 _HELD_BYTES = 100_000_000  # kept in memory while the disk is full: 17 minutes at 48 kHz
 _LOW_DISK_BYTES = 400_000_000  # about an hour
 _WAV_HEADER = struct.Struct("<4sI8sIHHIIHH4sI")
+_FORMAT_BYTES = 16  # of the header's format chunk
+_PCM = 1  # that chunk's code for plain samples
+_SAMPLE_BYTES = 2
 
 
 def holds_results(folder: Path) -> bool:
@@ -38,18 +41,24 @@ def holds_results(folder: Path) -> bool:
 def new_folder(out: Path | None) -> Path:
     """`out`, or a folder named after the moment. It holds no recording."""
     if out is None:
-        stamp = f"liveclf-{datetime.now():%Y-%m-%d-%H%M%S}"
-        for n in itertools.count(1):
-            with contextlib.suppress(FileExistsError):
-                (out := Path(stamp if n == 1 else f"{stamp}-{n}")).mkdir()
-                return out
-    assert out
+        return _dated_folder()
     if holds_results(out):
         raise LiveclfError(
             f"{out} already holds a recording, which is never overwritten. Give another --out."
         )
     out.mkdir(parents=True, exist_ok=True)
     return out
+
+
+def _dated_folder() -> Path:
+    stamp = f"liveclf-{datetime.now():%Y-%m-%d-%H%M%S}"
+    folder = Path(stamp)
+    for number in itertools.count(2):
+        with contextlib.suppress(FileExistsError):
+            folder.mkdir()
+            break
+        folder = Path(f"{stamp}-{number}")
+    return folder
 
 
 def _lock(folder: Path) -> "BaseFileLock":
@@ -87,7 +96,8 @@ class _Appender:
 
 class Recording:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        self.folder, self.manifest = folder, manifest
+        self.folder = folder
+        self.manifest = manifest
         self._events = _Appender(folder / EVENTS)
         self._audio = (
             _Appender(folder / AUDIO) if manifest.audio == AUDIO and not manifest.replayed else None
@@ -109,10 +119,11 @@ class Recording:
         return self.keeps_audio and shutil.disk_usage(self.folder).free < _LOW_DISK_BYTES
 
     def _header(self, size: int) -> bytes:
+        """For `size` bytes of sound."""
         rate = self.manifest.rate
-        return _WAV_HEADER.pack(
-            b"RIFF", 36 + size, b"WAVEfmt ", 16, 1, 1, rate, 2 * rate, 2, 16, b"data", size
-        )
+        riff = (b"RIFF", _WAV_HEADER.size - 8 + size)  # it does not count these two fields
+        pcm_mono = (_FORMAT_BYTES, _PCM, 1, rate, _SAMPLE_BYTES * rate, _SAMPLE_BYTES, 16)
+        return _WAV_HEADER.pack(*riff, b"WAVEfmt ", *pcm_mono, b"data", size)
 
     def add_audio(self, samples: Floats) -> None:
         if not self._audio:
@@ -122,11 +133,11 @@ class Recording:
                 f"Stopped: {self.folder} cannot be written ({self.trouble}). "
                 "What was saved is intact."
             )
-        if self._audio.size + 2 * len(samples) > MAX_WAV_BYTES:
+        if self._audio.size + _SAMPLE_BYTES * len(samples) > MAX_WAV_BYTES:
             raise LiveclfError(
                 f"Stopped: {AUDIO} has reached a WAV file's limit of 4 GB. Start a new recording."
             )
-        self._audio.held += (samples * np.float32(32768)).astype("<i2").tobytes()
+        self._audio.held += (samples * FULL_SCALE).astype("<i2").tobytes()
         self._flush()
 
     def add_event(self, event: Event) -> None:
@@ -140,10 +151,9 @@ class Recording:
                 try:
                     self._audio.append(b"")
                 finally:
+                    sound = self._audio.size - _WAV_HEADER.size
                     self._audio.file.seek(0)
-                    self._audio.file.write(
-                        self._header((self._audio.size - _WAV_HEADER.size) // 2 * 2)
-                    )
+                    self._audio.file.write(self._header(sound - sound % _SAMPLE_BYTES))
                     self._audio.file.seek(0, os.SEEK_END)
             self.trouble = None
         except OSError as error:

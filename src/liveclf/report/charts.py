@@ -39,7 +39,8 @@ def _svg(axes: Axes) -> str:
 
 @matplotlib.rc_context(_STYLE)
 def timeline(annotation: Annotation) -> str:
-    axes, thinnest = _axes(10, 2.3), annotation.seconds / 700
+    axes = _axes(10, 2.3)
+    thinnest = annotation.seconds / 700
 
     def bars(row: str, spans: Sequence[tuple[float, float]], colour: str) -> None:
         sized = [(start, max(end - start, thinnest)) for start, end in spans]
@@ -86,7 +87,8 @@ def timeline(annotation: Annotation) -> str:
 
 @matplotlib.rc_context(_STYLE)
 def by_block(values: Mapping[str, Sequence[float]], label: str) -> str:
-    axes, jitter = _axes(5, 1 + 0.45 * len(values)), np.random.default_rng(0)
+    axes = _axes(5, 1 + 0.45 * len(values))
+    jitter = np.random.default_rng(0)
     for y, numbers in enumerate(values.values()):
         if numbers:
             axes.plot(
@@ -104,10 +106,8 @@ def vowel_chart(vowels: Mapping[str, Sequence[Vowel]]) -> str:
     axes = _axes(7, 4.5)
     for i, (block, its_vowels) in enumerate(vowels.items()):
         phones = np.array([vowel.phone for vowel in its_vowels])
-        points, colour = (
-            np.array([(vowel.f2_hz, vowel.f1_hz) for vowel in its_vowels]),
-            f"C{i % 10}",
-        )
+        points = np.array([(vowel.f2_hz, vowel.f1_hz) for vowel in its_vowels])
+        colour = f"C{i % 10}"
         if len(points):
             axes.plot(
                 *points.T,
@@ -128,7 +128,8 @@ def vowel_chart(vowels: Mapping[str, Sequence[Vowel]]) -> str:
 @matplotlib.rc_context(_STYLE)
 def calibration(points: Sequence[tuple[float, float, int]], what: str) -> str:
     """Predicted probability, observed share and the number of clips, for each bin."""
-    axes, (predicted, observed, clips) = _axes(4, 3.8), np.array(points).T
+    axes = _axes(4, 3.8)
+    (predicted, observed, clips) = np.array(points).T
     axes.plot([0, 1], [0, 1], color=_FAINT, linestyle="--")
     axes.scatter(predicted, observed, 15 + 300 * clips / clips.sum(), _INK, clip_on=False)
     axes.set(

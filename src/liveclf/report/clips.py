@@ -37,7 +37,8 @@ def write_clips(folders: list[Folder], out: Path) -> tuple[int, int]:
         for i, samples in cut(
             folder.audio, [(said.start - _MARGIN, said.end + _MARGIN) for said in words]
         ):
-            said, name = words[i], f"{len(rows) + 1:05}.wav"
+            said = words[i]
+            name = f"{len(rows) + 1:05}.wav"
             block = span_at(folder.annotation.blocks, said.start)
             predicted = said.measured if said.status != "corrected" else None
             with (out / name).open("xb") as file:  # soundfile takes only paths that are UTF-8

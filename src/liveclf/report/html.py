@@ -12,6 +12,7 @@ from liveclf.errors import LiveclfError
 from liveclf.storage.text import clock, write_whole
 
 _SIGNATURE = b'<meta name="generator" content="liveclf'
+_HEAD_BYTES = 1000  # within which a page has its signature
 
 
 def page_path(given: str | Path, name: str) -> Path:
@@ -22,7 +23,7 @@ def page_path(given: str | Path, name: str) -> Path:
         out /= name
     if out.exists():
         with out.open("rb") as old:
-            if _SIGNATURE not in old.read(1000):
+            if _SIGNATURE not in old.read(_HEAD_BYTES):
                 raise LiveclfError(f"{out} exists and is not a liveclf report. Give another --out.")
     return out
 

@@ -17,7 +17,9 @@ from liveclf.report import charts
 from liveclf.report.html import write_html
 from liveclf.units import RATE
 
-MAX_TIMELINES, MAX_DETECTIONS, MAX_NEAR_MISSES = 20, 3000, 300
+MAX_TIMELINES = 20
+MAX_DETECTIONS = 3000
+MAX_NEAR_MISSES = 300
 NO_BLOCK = "(no block)"
 _CONTEXT = 0.2  # seconds played on each side of a word
 

@@ -16,6 +16,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers"
 CLIPS = "clips.csv"
 MAX_BYTES = 100_000_000
 _HEADER_WITHIN = 20  # rows; titles and notes may stand above the header
+_ALIKE = 0.85  # difflib's ratio: a letter more or less in a column's name
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_NAMES = {"pronunciation": ("ipa", "arpabet", "uitspraak")}
 
@@ -123,7 +124,7 @@ def _check_columns(missing: list[str], others: set[str], source: Path) -> None:
         for name in (column, *_OTHER_NAMES.get(column, ())):
             # A longer name, such as register_p or recording_id, means something else.
             slips = [other for other in others if len(other) <= len(name) + 1]
-            if alike := difflib.get_close_matches(name, slips, cutoff=0.85):
+            if alike := difflib.get_close_matches(name, slips, cutoff=_ALIKE):
                 raise misnamed(alike[0], column, source)
 
 

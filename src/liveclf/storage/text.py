@@ -21,7 +21,8 @@ def printable(text: str) -> str:
 
 def padded(text: str, width: int) -> str:
     """For a column in a terminal, where a separately written accent takes no room."""
-    return printable(text).ljust(width + sum(map(bool, map(unicodedata.combining, text))))
+    accents = sum(1 for letter in text if unicodedata.combining(letter))
+    return printable(text).ljust(width + accents)
 
 
 def tell(message: str, end: str = "\n") -> None:
@@ -32,18 +33,16 @@ def tell(message: str, end: str = "\n") -> None:
 
 def clock(seconds: float) -> str:
     minutes, seconds = divmod(int(seconds), 60)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-        if minutes >= 60
-        else f"{minutes}:{seconds:02}"
-    )
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours > 0 else f"{minutes}:{seconds:02}"
 
 
 def _cell(value: object, missing: str) -> object:
     if value is None or value == "":
         return missing
     if isinstance(value, str):
-        return "'" * value.startswith(_FORMULA_START) + printable(value)
+        text = printable(value)
+        return f"'{text}" if value.startswith(_FORMULA_START) else text
     return value
 
 
