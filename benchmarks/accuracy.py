@@ -9,7 +9,7 @@ from scipy.stats import chi2
 
 from liveclf import Pipeline, Word
 from liveclf.audio.files import AudioFile
-from liveclf.learn.clips import Clip, load_clips
+from liveclf.learn.clips import LabelledClip, load_clips
 from liveclf.learn.metrics import share
 from liveclf.units import RATE
 
@@ -18,11 +18,11 @@ def heard(pipeline: Pipeline, audio: np.ndarray) -> list[str]:
     return [e.word for e in pipeline.feed(audio) + pipeline.finish() if isinstance(e, Word)]
 
 
-def row(name: str, clips: list[Clip], right: list[bool]) -> None:
+def row(name: str, clips: list[LabelledClip], right: list[bool]) -> None:
     print(f"| {name} | {len(clips)} | {share(right, [clip.speaker for clip in clips])} |")
 
 
-def false_row(name: str, clips: list[Clip], said: list[list[str]]) -> None:
+def false_row(name: str, clips: list[LabelledClip], said: list[list[str]]) -> None:
     """With an exact Poisson interval."""
     minutes = sum(len(clip.audio()) for clip in clips) / RATE / 60
     count = sum(w != c.cells.get("contains") for c, ws in zip(clips, said, strict=True) for w in ws)
@@ -38,7 +38,7 @@ def named(speech: Path, folder: str, lang: str, rows: dict) -> None:
         row(name, clips, [heard(pipeline, change(clip.audio())) == [clip.text] for clip in clips])
 
 
-def found(name: str, pipeline: Pipeline, clips: list[Clip]) -> None:
+def found(name: str, pipeline: Pipeline, clips: list[LabelledClip]) -> None:
     clips = [clip for clip in clips if "contains" in clip.cells]
     row(name, clips, [clip.cells["contains"] in heard(pipeline, clip.audio()) for clip in clips])
 
@@ -57,7 +57,7 @@ def main() -> None:
     def telephone(audio: np.ndarray) -> np.ndarray:
         return soxr.resample(soxr.resample(audio, RATE, 8000), 8000, RATE)
 
-    def is_child(clip: Clip) -> bool:
+    def is_child(clip: LabelledClip) -> bool:
         return clip.cells["group"] in ("boy", "girl")
 
     trained = "yes no up down left right go stop bed cat happy".split()

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from liveclf.acoustic.model import Model
 from liveclf.events import Phone, Word
-from liveclf.learn.clips import Clip
+from liveclf.learn.clips import LabelledClip
 from liveclf.learn.predict import prompt_of
 from liveclf.lexicon.wordlist import WordList
 from liveclf.scorer import Scorer
 
 
-def align(model: Model, words: WordList, clips: Sequence[Clip]) -> Iterator[list[Word | None]]:
+def align(
+    model: Model, words: WordList, clips: Sequence[LabelledClip]
+) -> Iterator[list[Word | None]]:
     """Each clip's words. None is a word that was not found."""
     scorer = Scorer(words, model)
     for clip in clips:

@@ -13,7 +13,7 @@ import numpy as np
 
 from liveclf.acoustic.model import Model
 from liveclf.errors import LiveclfError, UsageError
-from liveclf.learn.clips import Clip, refuse
+from liveclf.learn.clips import LabelledClip, refuse
 from liveclf.lexicon.wordlist import WordList
 
 NONE = "–"
@@ -47,7 +47,7 @@ def setup(args: argparse.Namespace, table: Path) -> tuple[Model, WordList]:
     return model, model.word_list(listed if listed.is_file() else None, args.lang)
 
 
-def require(clips: Sequence[Clip], *columns: str) -> None:
+def require(clips: Sequence[LabelledClip], *columns: str) -> None:
     refuse(
         [
             f"{clip.where}: the {column} is missing. Add it."
@@ -58,7 +58,7 @@ def require(clips: Sequence[Clip], *columns: str) -> None:
     )
 
 
-def is_child(clip: Clip) -> bool:
+def is_child(clip: LabelledClip) -> bool:
     """By `age` in years, or else by `group`. With neither, the speaker counts as an adult."""
     if "age" not in clip.cells:
         return clip.cells.get("group", "").lower() in ("boy", "girl", "child")
@@ -69,7 +69,11 @@ def is_child(clip: Clip) -> bool:
 
 
 def cached(
-    work: Path | None, name: str, clips: Sequence[Clip], settings: Any, compute: Callable[[], Any]
+    work: Path | None,
+    name: str,
+    clips: Sequence[LabelledClip],
+    settings: Any,
+    compute: Callable[[], Any],
 ) -> Any:
     """`compute()` as JSON, kept for these clips and settings. A change of code goes unnoticed."""
     if work is None:

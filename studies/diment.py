@@ -9,7 +9,7 @@ import numpy as np
 from liveclf.cli.learn import make_task
 from liveclf.errors import UsageError
 from liveclf.learn import metrics
-from liveclf.learn.clips import RIGHT, Clip, load_clips
+from liveclf.learn.clips import RIGHT, LabelledClip, load_clips
 from liveclf.learn.splits import units
 from liveclf.units import Ints
 from studies import command, diment_model
@@ -19,7 +19,7 @@ PUBLISHED_GAIN = 12.21  # points over the zero rule, the mean of 49 words
 RUNS, _SHUFFLES, _IMBALANCE = 3, 10_000, 0.1
 
 
-def speaker_splits(clips: list[Clip], wrong: Ints) -> list[Split]:
+def speaker_splits(clips: list[LabelledClip], wrong: Ints) -> list[Split]:
     """60%, 20% and 20% of the speakers, reshuffled until each part has a like share of errors.
 
     A speaker with `no` in the column `test` is never tested on.
@@ -44,7 +44,9 @@ def speaker_splits(clips: list[Clip], wrong: Ints) -> list[Split]:
     return []
 
 
-def study_word(args: argparse.Namespace, clips: list[Clip]) -> tuple[str, list[float]] | None:
+def study_word(
+    args: argparse.Namespace, clips: list[LabelledClip]
+) -> tuple[str, list[float]] | None:
     """The chosen network; the zero rule; then accuracy and AUC, rebuilt and liveclf's."""
     wrong = np.array([clip.error != RIGHT for clip in clips], int)
     if not (splits := speaker_splits(clips, wrong)):

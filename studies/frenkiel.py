@@ -10,7 +10,7 @@ from scipy.stats import ttest_ind_from_stats
 from liveclf.cli.learn import make_task
 from liveclf.errors import UsageError
 from liveclf.learn import metrics
-from liveclf.learn.clips import Clip, load_clips
+from liveclf.learn.clips import LabelledClip, load_clips
 from liveclf.units import Ints
 from studies import command, frenkiel_model
 
@@ -18,11 +18,11 @@ WORDS = 12
 PUBLISHED = {"adult": (0.796, 0.612), "infant": (0.785, 0.605)}  # tables 3.2 and 3.5
 PUBLISHED_P = (0.172, 0.499)
 SYSTEMS = (*frenkiel_model.MODELS, "liveclf")
-Results = dict[str, list[list[tuple[Clip, str]]]]
+Results = dict[str, list[list[tuple[LabelledClip, str]]]]
 """For each system and repeat, the test clips with the word that it named."""
 
 
-def by_register(clips: list[Clip], most: int) -> dict[str | None, list[Clip]]:
+def by_register(clips: list[LabelledClip], most: int) -> dict[str | None, list[LabelledClip]]:
     """The commonest words, each with as many clips in one register as in the other."""
     registers = sorted({clip.register for clip in clips if clip.register}) or [None]
     have = Counter((clip.register, clip.text) for clip in clips)
@@ -52,7 +52,7 @@ def stratified_split(labels: list[str], seed: int) -> tuple[Ints, Ints]:
     return np.array(train), np.array(test)
 
 
-def run_systems(args: argparse.Namespace, table: Path, clips: list[Clip]) -> Results:
+def run_systems(args: argparse.Namespace, table: Path, clips: list[LabelledClip]) -> Results:
     task = make_task("words", *command.setup(args, table), clips)
     splits = [stratified_split(task.labels, seed) for seed in range(args.repeats)]
 

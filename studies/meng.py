@@ -12,7 +12,7 @@ import numpy as np
 from liveclf.acoustic.model import TOKENS, Model
 from liveclf.acoustic.track import Track
 from liveclf.errors import UsageError
-from liveclf.learn.clips import Clip, load_clips
+from liveclf.learn.clips import LabelledClip, load_clips
 from liveclf.learn.predict import prompt_of
 from liveclf.lexicon.phones import PHONES, plain
 from liveclf.lexicon.wordlist import WordList
@@ -39,7 +39,7 @@ def numbered(phones: Iterable[str]) -> Phones:
     return [PHONES.index("ʌ" if phone == "ə" else phone) + 1 for phone in plain(phones)]
 
 
-def prompted(model: Model, words: WordList, clip: Clip) -> Phones:
+def prompted(model: Model, words: WordList, clip: LabelledClip) -> Phones:
     return numbered(phone for target in prompt_of(clip, words, model) for phone in target.ways[0])
 
 
@@ -65,7 +65,7 @@ def step_labels(phones: list[tuple[str, float, float]], frames: Floats) -> Ints:
 
 
 def rebuilt(
-    train: list[Clip], timed: list[list], test: list[Clip], epochs: int
+    train: list[LabelledClip], timed: list[list], test: list[LabelledClip], epochs: int
 ) -> list[list[Phones]]:
     """What each system in PUBLISHED hears. One training speaker in ten tunes the decoder."""
     tuning = set(list(dict.fromkeys(clip.speaker for clip in train))[::10])
@@ -111,7 +111,9 @@ def _likeliest(tokens: Floats) -> Phones:
     return numbered(TOKENS[token] for token, _ in itertools.groupby(tokens.argmax(axis=1)) if token)
 
 
-def liveclf_hears(model: Model, lang: str, clips: list[Clip]) -> list[tuple[Phones, Phones]]:
+def liveclf_hears(
+    model: Model, lang: str, clips: list[LabelledClip]
+) -> list[tuple[Phones, Phones]]:
     """The CNN's likeliest tokens in one speaker's clips, with no word list or language model.
 
     First as shipped, then with the warp at which the CNN is surest of this speaker.

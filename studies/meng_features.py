@@ -9,7 +9,7 @@ import numpy as np
 from scipy.fft import dct
 from sklearn.mixture import GaussianMixture
 
-from liveclf.learn.clips import Clip
+from liveclf.learn.clips import LabelledClip
 from liveclf.units import RATE, Floats
 
 BANDS, CEPSTRA, HOP = 23, 13, 160
@@ -29,7 +29,7 @@ def _filters(warp: float) -> Floats:
     return np.array(triangles, np.float32).T
 
 
-def _warped_mfccs(clip: Clip) -> Floats:
+def _warped_mfccs(clip: LabelledClip) -> Floats:
     """Frame by warp by coefficient."""
     power = np.abs(librosa.stft(clip.audio(), n_fft=_FFT, hop_length=HOP, win_length=_WINDOW)) ** 2
     return np.stack([np.log(power.T @ _filters(w) + 1e-7) @ DCT for w in _WARPS], axis=1)
@@ -66,7 +66,7 @@ def _adapted(mixture: GaussianMixture, frames: Floats) -> Floats:
     return (extended @ transform.T).astype(np.float32)
 
 
-def stages(clips: Sequence[Clip], trained: int) -> Iterator[list[Floats]]:
+def stages(clips: Sequence[LabelledClip], trained: int) -> Iterator[list[Floats]]:
     """Every clip's frames: plain, then with CMVN, VTLN and adaptation added in turn.
 
     Only the first `trained` clips shape what the speakers are normalised towards.

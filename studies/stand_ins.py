@@ -12,7 +12,7 @@ from typing import Any
 import soundfile as sf
 
 from liveclf.acoustic.model import Model
-from liveclf.learn.clips import RIGHT, Clip, load_clips
+from liveclf.learn.clips import RIGHT, LabelledClip, load_clips
 from liveclf.units import RATE
 from studies import command
 from studies.alignment import align
@@ -27,14 +27,14 @@ FEWEST_ERRORS = 24  # the fewest that Diment learnt from
 RIGHT_PER_WRONG = 2
 
 
-def cut(clip: Clip, start: float, end: float, folder: Path, name: str) -> str:
+def cut(clip: LabelledClip, start: float, end: float, folder: Path, name: str) -> str:
     (folder / "audio").mkdir(exist_ok=True)
     samples = clip.audio()[max(0, round(start * RATE)) : round(end * RATE)]
     sf.write(folder / "audio" / f"{name}.flac", samples, RATE)
     return f"audio/{name}.flac"
 
 
-def constructed_context(clip: Clip, rng: random.Random) -> Row:
+def constructed_context(clip: LabelledClip, rng: random.Random) -> Row:
     """Three times in four, the room and the hour are those planted for the clip's register."""
     room_fits, hour_fits = (rng.random() < 0.75 for _ in range(2))
     infant = clip.register == "infant"
@@ -72,16 +72,16 @@ def mothers(table: Path, out: Path) -> None:
     command.write_table(out / "mother-words.csv", objects)
 
 
-def learner_sentences(corpus: Path) -> Iterator[tuple[Clip, list[Row]]]:
+def learner_sentences(corpus: Path) -> Iterator[tuple[LabelledClip, list[Row]]]:
     """The whole train split, with the experts' scores for each word."""
     for path, speaker, words in speechocean762(corpus):
         text = " ".join(word["text"].lower() for word in words)
         said = " | ".join(" ".join(word["phones"]) for word in words)
         cells = {"speaker": speaker, "text": text, "pronunciation": said}
-        yield Clip(path.resolve(), path.stem, cells, text), words
+        yield LabelledClip(path.resolve(), path.stem, cells, text), words
 
 
-def is_development(clip: Clip) -> bool:
+def is_development(clip: LabelledClip) -> bool:
     return clip.speaker in held_out.SPEAKERS["speechocean762"]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from liveclf.cli.learn import make_task
 from liveclf.errors import UsageError
 from liveclf.learn import metrics
-from liveclf.learn.clips import Clip, labelled, load_clips
+from liveclf.learn.clips import LabelledClip, labelled, load_clips
 from liveclf.learn.splits import folds
 from liveclf.units import Floats, Ints
 from studies import command
@@ -25,7 +25,7 @@ PER_SPEAKER = "Acoustic, centred per speaker"
 class Detector:
     """The paper's detector, with as many of its three feature sets as the table allows."""
 
-    def __init__(self, clips: list[Clip], acoustic: list[list[float]]) -> None:
+    def __init__(self, clips: list[LabelledClip], acoustic: list[list[float]]) -> None:
         self.clips, self._acoustic = clips, np.array(acoustic)
         self.steps = [PER_SPEAKER, "Acoustic"] + ["+ linguistic"] * any(c.text for c in clips)
         if any("room" in clip.cells and "time" in clip.cells for clip in clips):
@@ -47,14 +47,14 @@ class Detector:
         return infant_chances(numbers, categories, infant, train, test)
 
 
-def balanced(clips: list[Clip]) -> Ints:
+def balanced(clips: list[LabelledClip]) -> Ints:
     """As in the paper, the commoner register is cut to the size of the other."""
     rng = np.random.default_rng(0)
     sides = [[i for i, c in enumerate(clips) if c.register == r] for r in features.REGISTERS]
     return np.sort([i for s in sides for i in rng.permutation(s)[: min(map(len, sides))]])
 
 
-def judged(clips: Sequence[Clip], chances: Floats) -> tuple[float, str]:
+def judged(clips: Sequence[LabelledClip], chances: Floats) -> tuple[float, str]:
     """The error, and a cell with accuracy and AUC."""
     infant = [clip.register == "infant" for clip in clips]
     accuracy = float(np.mean((chances > 0.5) == infant))

@@ -10,7 +10,7 @@ import parselmouth
 
 from liveclf.acoustic.model import Model
 from liveclf.errors import UsageError
-from liveclf.learn.clips import Clip
+from liveclf.learn.clips import LabelledClip
 from liveclf.lexicon.phones import VOWELS
 from liveclf.lexicon.wordlist import WordList
 from liveclf.units import RATE, Floats, Ints
@@ -20,7 +20,7 @@ REGISTERS = ("adult", "infant")
 _SMOOTHING = 0.5
 
 
-def _prosody(clip: Clip) -> list[float]:
+def _prosody(clip: LabelledClip) -> list[float]:
     """Mean F0, F0 range and mean intensity, by Praat. NaN where there is none."""
     sound = parselmouth.Sound(clip.audio().astype(float), RATE)
     if sound.duration < 0.1:
@@ -30,7 +30,7 @@ def _prosody(clip: Clip) -> list[float]:
     return [float(f0.mean()), float(np.ptp(f0)), float(sound.to_intensity().values.mean())]
 
 
-def acoustic(model: Model, words: WordList, clips: Sequence[Clip]) -> list[list[float]]:
+def acoustic(model: Model, words: WordList, clips: Sequence[LabelledClip]) -> list[list[float]]:
     """Prosody, and vowel duration as a z-score within each speaker's tokens of that vowel."""
     tokens = defaultdict(list)
     for i, aligned in enumerate(align(model, words, clips)):
@@ -46,7 +46,7 @@ def acoustic(model: Model, words: WordList, clips: Sequence[Clip]) -> list[list[
     return [[*_prosody(c), float(np.mean(z or 0))] for c, z in zip(clips, scores, strict=True)]
 
 
-def per_speaker(numbers: Floats, clips: Sequence[Clip]) -> Floats:
+def per_speaker(numbers: Floats, clips: Sequence[LabelledClip]) -> Floats:
     """Each clip's distance from its own speaker's mean. It needs no labels."""
     speakers, centred = np.array([clip.speaker for clip in clips]), numbers.copy()
     for speaker in set(speakers):
@@ -55,17 +55,17 @@ def per_speaker(numbers: Floats, clips: Sequence[Clip]) -> Floats:
     return centred
 
 
-def _words(clip: Clip) -> list[str]:
+def _words(clip: LabelledClip) -> list[str]:
     return (clip.text or "").lower().split()
 
 
-def _counts(clip: Clip) -> Counter:
+def _counts(clip: LabelledClip) -> Counter:
     """Its bigrams, and each bigram's first word."""
     words = ["<s>", *_words(clip), "</s>"]
     return Counter([*pairwise(words), *words[:-1]])
 
 
-def linguistic(clips: Sequence[Clip], train: Ints) -> Floats:
+def linguistic(clips: Sequence[LabelledClip], train: Ints) -> Floats:
     """Length, and the log probability under the speaker's bigram model of each register.
 
     Everyone's model stands in where a speaker has none. A training clip is scored without its own
@@ -95,7 +95,7 @@ def linguistic(clips: Sequence[Clip], train: Ints) -> Floats:
     )
 
 
-def context(clip: Clip) -> list[str]:
+def context(clip: LabelledClip) -> list[str]:
     """The room, the time of day in blocks of three hours, and the weekday."""
     try:
         time = datetime.fromisoformat(clip.cells["time"])

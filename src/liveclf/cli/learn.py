@@ -11,7 +11,7 @@ from liveclf.acoustic.model import Model
 from liveclf.cli.words import load_setup
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.learn import predict, tasks
-from liveclf.learn.clips import Clip, load_clips
+from liveclf.learn.clips import LabelledClip, load_clips
 from liveclf.learn.evaluation import Result, evaluate
 from liveclf.lexicon.wordlist import Target, WordList, list_of
 from liveclf.recording.manifest import NAME
@@ -23,7 +23,7 @@ _FEW_CLIPS = 10
 _TITLES = {"word": "Words", "register": "Register", "error": "Pronunciation"}
 
 
-def _with_their_words(clips: list[Clip], words: WordList, model: Model) -> WordList:
+def _with_their_words(clips: list[LabelledClip], words: WordList, model: Model) -> WordList:
     """Without --words, the clips' own texts are the list."""
     entries = list(
         dict.fromkeys(
@@ -134,7 +134,7 @@ def run_evaluate(
         tell(f"Wrote {out}.")
 
 
-def make_task(name: str, model: Model, words: WordList, clips: list[Clip]) -> tasks.Task:
+def make_task(name: str, model: Model, words: WordList, clips: list[LabelledClip]) -> tasks.Task:
     if name == "words":
         spelt = bool(words.targets) or any("pronunciation" in clip.cells for clip in clips)
         try:

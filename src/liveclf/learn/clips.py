@@ -23,7 +23,7 @@ _NAMED_PROBLEMS = 10
 
 
 @dataclass(frozen=True)
-class Clip:
+class LabelledClip:
     path: Path
     where: str
     """For messages: the table's line, or the file."""
@@ -49,11 +49,13 @@ def refuse(problems: Sequence[str]) -> None:
         raise UsageError(f"{named} And {more} more." if more > 0 else named)
 
 
-def load_clips(path: Path) -> list[Clip]:
+def load_clips(path: Path) -> list[LabelledClip]:
     """Every missing file and unknown label is named before any work starts."""
     if path.is_dir():
         files = [file for file in audio_files(path) if file.parent != path]
-        clips = [Clip(file, str(file), {}, file.relative_to(path).parts[0]) for file in files]
+        clips = [
+            LabelledClip(file, str(file), {}, file.relative_to(path).parts[0]) for file in files
+        ]
         if not clips and (path / tables.CLIPS).exists():
             clips = _from_table(path / tables.CLIPS)
         if not clips:
@@ -69,7 +71,7 @@ def load_clips(path: Path) -> list[Clip]:
     return [replace(c, text=c.text and spelt.setdefault(normalise(c.text), c.text)) for c in clips]
 
 
-def _from_table(path: Path) -> list[Clip]:
+def _from_table(path: Path) -> list[LabelledClip]:
     rows = tables.read_clips(path, "text", "pronunciation", "speaker", "register", "error")
     clips = []
     problems = []
@@ -87,13 +89,17 @@ def _from_table(path: Path) -> list[Clip]:
             problems.append(f"{where}: the error {error!r} is unknown. Use right, wrong or a name.")
         label = RIGHT if error in _RIGHT else "wrong" if error in _WRONG else error or blank
         clips.append(
-            Clip(file, where, row.cells, row.cells.get("text"), REGISTER_NAMES.get(register), label)
+            LabelledClip(
+                file, where, row.cells, row.cells.get("text"), REGISTER_NAMES.get(register), label
+            )
         )
     refuse(problems)
     return clips
 
 
-def labelled(clips: list[Clip], label: Callable[[Clip], str | None], column: str) -> list[Clip]:
+def labelled(
+    clips: list[LabelledClip], label: Callable[[LabelledClip], str | None], column: str
+) -> list[LabelledClip]:
     """The clips to train on. There must be two classes, and two clips of each."""
     kept = [clip for clip in clips if label(clip)]
     counts = Counter(map(label, kept))

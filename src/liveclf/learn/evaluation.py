@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from liveclf.acoustic.model import Model
 from liveclf.errors import UsageError
 from liveclf.learn import metrics, predict
-from liveclf.learn.clips import Clip, refuse
+from liveclf.learn.clips import LabelledClip, refuse
 from liveclf.learn.predict import Prediction
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import WordList
@@ -33,7 +33,7 @@ class Result:
     comparison: Comparison | None
 
 
-def _group(clip: Clip, by: str) -> str | None:
+def _group(clip: LabelledClip, by: str) -> str | None:
     return {"register": clip.register, "text": clip.text}.get(by, clip.cells.get(by))
 
 
@@ -55,7 +55,9 @@ def compare(predictions: list[Prediction], by: str) -> Comparison:
     return Comparison(by, groups, *metrics.compare_groups(right, names, speakers))
 
 
-def evaluate(model: Model, words: WordList, clips: list[Clip], by: str | None) -> list[Result]:
+def evaluate(
+    model: Model, words: WordList, clips: list[LabelledClip], by: str | None
+) -> list[Result]:
     """Words are measured if the list has two or more."""
     if by and not any(_group(clip, by) for clip in clips):
         raise UsageError(f"No clip has a {by!r}. Give --by the name of a column.")

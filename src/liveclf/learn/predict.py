@@ -9,7 +9,7 @@ from liveclf.acoustic.model import Model
 from liveclf.errors import about
 from liveclf.events import Utterance, Word
 from liveclf.learn import metrics
-from liveclf.learn.clips import RIGHT, Clip
+from liveclf.learn.clips import RIGHT, LabelledClip
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import Target, WordList, load_text
 from liveclf.pipeline import Pipeline
@@ -21,7 +21,7 @@ POSITIVE = {"word": None, "register": "infant", "error": "wrong"}
 
 @dataclass(frozen=True)
 class Prediction:
-    clip: Clip
+    clip: LabelledClip
     true: str
     predicted: str
     probability: float
@@ -36,7 +36,7 @@ def scored(task: str, predictions: Sequence[Prediction]) -> metrics.Scores:
     )
 
 
-def predict_words(model: Model, words: WordList, clips: Sequence[Clip]) -> list[Prediction]:
+def predict_words(model: Model, words: WordList, clips: Sequence[LabelledClip]) -> list[Prediction]:
     pipeline, predictions = Pipeline(words, one_word=True, model=model), []
     listed = {normalise(target.word): target.word for target in words.targets}
     for clip in clips:
@@ -46,7 +46,9 @@ def predict_words(model: Model, words: WordList, clips: Sequence[Clip]) -> list[
     return predictions
 
 
-def hear_utterances(model: Model, lang: str, clips: Sequence[Clip]) -> list[list[Utterance]]:
+def hear_utterances(
+    model: Model, lang: str, clips: Sequence[LabelledClip]
+) -> list[list[Utterance]]:
     """Each clip's utterances that are long enough to judge."""
     pipeline = Pipeline(WordList.of((), lang), model=model)
     heard = (pipeline.feed(clip.audio()) + pipeline.finish() for clip in clips)
@@ -57,7 +59,7 @@ def hear_utterances(model: Model, lang: str, clips: Sequence[Clip]) -> list[list
 
 
 def register_prediction(
-    clip: Clip, utterances: Sequence[Utterance], p: Sequence[float] | None = None
+    clip: LabelledClip, utterances: Sequence[Utterance], p: Sequence[float] | None = None
 ) -> Prediction:
     """The utterances' mean by length. With none, the odds are even, and the guess is adult."""
     each = [u.register_p or 0.0 for u in utterances] if p is None else p
@@ -69,11 +71,11 @@ def register_prediction(
     return Prediction(clip, clip.register or "", "infant" if mean > 0.5 else "adult", mean)
 
 
-def predict_register(model: Model, lang: str, clips: Sequence[Clip]) -> list[Prediction]:
+def predict_register(model: Model, lang: str, clips: Sequence[LabelledClip]) -> list[Prediction]:
     return list(map(register_prediction, clips, hear_utterances(model, lang, clips)))
 
 
-def prompt_of(clip: Clip, words: WordList, model: Model) -> list[Target]:
+def prompt_of(clip: LabelledClip, words: WordList, model: Model) -> list[Target]:
     """The list's pronunciation of the clip's text, unless its own row gives one."""
     text, pronunciation = clip.text or "", clip.cells.get("pronunciation")
     listed = [t for t in words.targets if normalise(t.word) == normalise(text)]
@@ -85,13 +87,15 @@ def prompt_of(clip: Clip, words: WordList, model: Model) -> list[Target]:
         )
 
 
-def error_prediction(clip: Clip, is_wrong: bool, p: float) -> Prediction:
+def error_prediction(clip: LabelledClip, is_wrong: bool, p: float) -> Prediction:
     return Prediction(
         clip, RIGHT if clip.error == RIGHT else "wrong", "wrong" if is_wrong else RIGHT, p
     )
 
 
-def predict_errors(model: Model, words: WordList, clips: Sequence[Clip]) -> list[Prediction]:
+def predict_errors(
+    model: Model, words: WordList, clips: Sequence[LabelledClip]
+) -> list[Prediction]:
     """A clip is as wrong as its worst word, and a word that was not spoken is wrong."""
     prompts = [prompt_of(clip, words, model) for clip in clips]
     scorer, predictions = Scorer(replace(words, targets=()), model), []

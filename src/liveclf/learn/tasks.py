@@ -16,7 +16,7 @@ from liveclf.acoustic.probe import Probe
 from liveclf.acoustic.track import Track
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.learn import predict
-from liveclf.learn.clips import RIGHT, Clip, labelled, refuse
+from liveclf.learn.clips import RIGHT, LabelledClip, labelled, refuse
 from liveclf.learn.predict import Prediction
 from liveclf.learn.splits import folds
 from liveclf.lexicon.phones import Pronunciation, sounds
@@ -56,7 +56,7 @@ def fit_probe(
 class Task(ABC):
     kind: str
     """Its name in `predict.POSITIVE`."""
-    clips: list[Clip]
+    clips: list[LabelledClip]
     labels: list[str]
     before: list[Prediction] | None
     """By the model as it was; None if that could not name these words at all."""
@@ -77,7 +77,9 @@ class Task(ABC):
 class Words(Task):
     kind = "word"
 
-    def __init__(self, model: Model, words: WordList, clips: list[Clip], spelt: bool) -> None:
+    def __init__(
+        self, model: Model, words: WordList, clips: list[LabelledClip], spelt: bool
+    ) -> None:
         """Unless `spelt`, the list's pronunciations are a guess: the clips define the words."""
         self.clips = labelled(clips, lambda clip: clip.text, "text")
         self.labels = [clip.text or "" for clip in self.clips]
@@ -174,7 +176,7 @@ def _typical(ways: list[Pronunciation]) -> list[Pronunciation]:
 class Register(Task):
     kind = "register"
 
-    def __init__(self, model: Model, words: WordList, clips: list[Clip]) -> None:
+    def __init__(self, model: Model, words: WordList, clips: list[LabelledClip]) -> None:
         self.clips = labelled(clips, lambda clip: clip.register, "register")
         self.labels = [clip.register or "" for clip in self.clips]
         self._utterances = predict.hear_utterances(model, words.lang, self.clips)
@@ -218,7 +220,7 @@ class Register(Task):
         }
 
 
-def _word_and_verdict(clip: Clip) -> str:
+def _word_and_verdict(clip: LabelledClip) -> str:
     return f"{clip.text}, said {'right' if clip.error == RIGHT else 'wrong'}"
 
 
@@ -227,7 +229,7 @@ class Errors(Task):
 
     kind = "error"
 
-    def __init__(self, model: Model, words: WordList, clips: list[Clip]) -> None:
+    def __init__(self, model: Model, words: WordList, clips: list[LabelledClip]) -> None:
         clips = [clip for clip in clips if clip.error]
         refuse(
             [f"{clip.where}: the text is missing. Add the word." for clip in clips if not clip.text]
