@@ -8,8 +8,8 @@ from pathlib import Path
 
 from liveclf.audio.files import audio_files
 from liveclf.errors import LiveclfError, UsageError
-from liveclf.recording import writer as recording
 from liveclf.recording.manifest import NAME, Manifest
+from liveclf.recording.writer import holds_results
 from liveclf.storage import tables
 
 STATUS = "status.tsv"
@@ -46,7 +46,7 @@ def find_jobs(paths: Sequence[Path], speaker: str | None, out: Path | None) -> l
         return list(found.values())
     if len(paths) == 1 and len(found) == 1 and next(iter(found.values())).path == paths[0]:
         return [Job(paths[0], speaker, out)]
-    if recording.holds_results(out) and not (out / STATUS).exists():
+    if holds_results(out) and not (out / STATUS).exists():
         raise LiveclfError(
             f"{out} already holds other results, which are never overwritten. Give another --out."
         )
@@ -70,7 +70,8 @@ def find_jobs(paths: Sequence[Path], speaker: str | None, out: Path | None) -> l
 
 def _other_results(jobs: list[Job], out: Path) -> list[Path]:
     """The finished replays under `out` that these jobs would neither reuse nor redo."""
-    paths, others = {job.folder: job.path for job in jobs}, []
+    paths = {job.folder: job.path for job in jobs}
+    others = []
     for folder in sorted(manifest.parent for manifest in out.rglob(NAME)):
         with contextlib.suppress(LiveclfError, OSError):  # a damaged one fails only its own job
             old = Manifest.read(folder)

@@ -11,11 +11,11 @@ from liveclf.acoustic.model import Model
 from liveclf.cli.words import load_setup
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.learn import predict, tasks
-from liveclf.learn.clips import Clip, load_clips
+from liveclf.learn.clips import LabelledClip, load_clips
 from liveclf.learn.evaluation import Result, evaluate
 from liveclf.lexicon.wordlist import Target, WordList, list_of
-from liveclf.listeners.jsonl import as_dict
 from liveclf.recording.manifest import NAME
+from liveclf.storage.jsonl import as_dict
 from liveclf.storage.text import padded, printable, tell
 
 _LONGEST_LABEL = 3  # words; a longer text is a sentence to score, not a class
@@ -23,7 +23,7 @@ _FEW_CLIPS = 10
 _TITLES = {"word": "Words", "register": "Register", "error": "Pronunciation"}
 
 
-def _with_their_words(clips: list[Clip], words: WordList, model: Model) -> WordList:
+def _with_their_words(clips: list[LabelledClip], words: WordList, model: Model) -> WordList:
     """Without --words, the clips' own texts are the list."""
     entries = list(
         dict.fromkeys(
@@ -62,7 +62,7 @@ def _lines(result: Result) -> Iterator[str]:
 
 def _detection_lines(sources: list[Path], as_json: bool) -> list[str]:
     from liveclf.learn.detections import compare_detections
-    from liveclf.report.folder import find_folders
+    from liveclf.recording.folder import find_folders
 
     d = compare_detections(find_folders(sources))
     if as_json:
@@ -134,7 +134,7 @@ def run_evaluate(
         tell(f"Wrote {out}.")
 
 
-def make_task(name: str, model: Model, words: WordList, clips: list[Clip]) -> tasks.Task:
+def make_task(name: str, model: Model, words: WordList, clips: list[LabelledClip]) -> tasks.Task:
     if name == "words":
         spelt = bool(words.targets) or any("pronunciation" in clip.cells for clip in clips)
         try:

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 
-from liveclf.listeners.jsonl import as_dict
 from liveclf.recording.annotation import Annotation, Said, span_at
+from liveclf.storage.jsonl import as_dict
 from liveclf.storage.text import table_text
 
 Row = dict[str, object]
@@ -76,7 +76,12 @@ def rows(annotation: Annotation) -> Iterator[Row]:
             for w in annotation.words
         ),
         *(
-            (u.start, u.end, "excluded_" * annotation.is_excluded(u) + "utterance", as_dict(u))
+            (
+                u.start,
+                u.end,
+                "excluded_utterance" if annotation.is_excluded(u) else "utterance",
+                as_dict(u),
+            )
             for u in annotation.utterances
         ),
         *((block.start, block.end, "block", {}) for block in annotation.blocks),
