@@ -9,6 +9,7 @@ import pytest
 from helpers import VirtualMicrophone
 from hypothesis import settings
 
+from liveclf.acoustic.card import shipped
 from liveclf.acoustic.model import Model
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -24,6 +25,12 @@ def _own_folders(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def model():
     return Model.load()
+
+
+@pytest.fixture(scope="module", params=[False, True], ids=["checked", "quick"])
+def quick(request):
+    """Runs a test with the checker, and again without it."""
+    return request.param
 
 
 @pytest.fixture
@@ -46,3 +53,13 @@ def microphone():
             yield virtual
         finally:
             virtual.unplug()
+
+
+@pytest.fixture
+def cnn_only():
+    """A folder like `models/` that holds none of the checker's files."""
+    folder = Path("models")
+    folder.mkdir()
+    for name in ("phones.tflite", "phones.json"):
+        shutil.copy(shipped() / name, folder)
+    return folder

@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 import soundfile as sf
 
+from liveclf.cli.replay import DEMO
 from liveclf.events import Word
 
 RATE = 16000
@@ -44,6 +45,12 @@ def speech(*names, every=2.0):
     return audio.astype(np.float32)
 
 
+def demo(start=0.0, end=None):
+    """The demo's first sentence, which is plainly spoken, ends before 3.5 s."""
+    audio = sf.read(DEMO / "synthetic-speech.flac", dtype="float32")[0]
+    return audio[int(start * RATE) : end and int(end * RATE)]
+
+
 def write_speech(path, *names):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with open(path, "wb") as file:
@@ -69,9 +76,8 @@ def _type(event):
 
 def assert_close(ours, theirs, within=0.011):
     """The same events, with times and probabilities within the documented bound."""
-    assert [(e["type"], e.get("word")) for e in ours] == [
-        (e["type"], e.get("word")) for e in theirs
-    ]
+    for key in ("type", "word", "form", "voice"):
+        assert [e.get(key) for e in ours] == [e.get(key) for e in theirs], key
     for a, b in zip(ours, theirs, strict=True):
         for key in ("start", "end", "confidence", "register_p", "error_p"):
             assert a.get(key) == pytest.approx(b.get(key), abs=within), key

@@ -26,11 +26,13 @@ from liveclf.lexicon.phones import written
 from liveclf.lexicon.typical_errors import slips
 from liveclf.lexicon.wordlist import load_text, load_words
 from liveclf.prosody import speakers
+from liveclf.recording.bids import columns_of
 from liveclf.recording.corrections import apply_corrections, write_corrected
 from liveclf.recording.derived import DERIVED
 from liveclf.recording.folder import open_folder
 
 STORED = Path(__file__).parent / "stored/format-1"
+WITH_FORMS = STORED.with_name("format-2")
 CUP = clip("cup")
 DEEP = b"[" * 100_000
 PIECES = [
@@ -113,7 +115,8 @@ def read_or_refused():
 
 
 WORD_TABLE = (
-    "word,pronunciation,error,recording,pair\nball,B AO1 L,,a.wav,\nwet,w ɛ t,w-as-v,,vet\n"
+    "word,pronunciation,error,recording,pair,forms\nball,B AO1 L,,a.wav,,balls bally\n"
+    "wet,w ɛ t,w-as-v,,vet,-\nred foot,,,,,red feet\n"
 )
 
 
@@ -156,16 +159,16 @@ GRID = (STORED / "recording/audio.TextGrid").read_bytes()
 EVENTS = (STORED / "recording/events.jsonl").read_bytes()
 
 
-def review(name, content, grid=GRID):
+def review(name, content, grid=GRID, stored=STORED):
     """What `report` does with a recording, short of drawing it."""
     shutil.rmtree("rec", ignore_errors=True)
-    shutil.copytree(STORED / "recording", "rec")
+    shutil.copytree(stored / "recording", "rec")
     saved("rec/audio.TextGrid", grid)
     saved(f"rec/{name}", content)
     apply_corrections(folder := open_folder(Path("rec")))
     write_corrected(folder)
     for render in DERIVED.values():
-        render(folder.annotation)
+        render(folder.annotation, columns_of(folder.manifest.format))
 
 
 @fuzz(60)
@@ -180,6 +183,14 @@ def test_textgrids(content):
 def test_manifests(content):
     with read_or_refused():  # a word was moved, so that the settings are used
         review("recording.json", content, GRID.replace(b"1.258", b"1.26"))
+
+
+@fuzz(30)
+@given(bad_json(WITH_FORMS / "recording/recording.json"))
+def test_manifests_with_forms(content):
+    grid = (WITH_FORMS / "recording/audio.TextGrid").read_bytes().replace(b'"ball"', b'"football"')
+    with read_or_refused():
+        review("recording.json", content, grid, WITH_FORMS)
 
 
 @fuzz(60)

@@ -3,7 +3,7 @@ import dataclasses
 from pathlib import Path
 
 import numpy as np
-from helpers import RATE, Fed, drive, read_table, see, speech, write_speech
+from helpers import RATE, Fed, demo, drive, read_table, see, speech, write_speech
 
 from liveclf import Pipeline
 from liveclf.audio.files import AudioFile
@@ -131,5 +131,18 @@ def test_four_hours_of_events_and_audio_leave_the_dashboard_bounded(model):
         await see(pilot, "14401", "3:59:59  cup")
         assert len(app._history.rows) <= 2000
         assert len(app._scope.columns) <= 400
+
+    on_dashboard(session, script)
+
+
+def test_the_cnns_guess_shows_until_the_checker_has_judged_it(model):
+    source = Fed()
+    session = Session(source, Pipeline("cup", model=model), None)
+
+    async def script(app, pilot):
+        await asyncio.to_thread(source.give, demo(end=2.3))
+        await see(pilot, *big("cup", 54), "cup?  checking…", "○ cup")
+        await asyncio.to_thread(source.give, demo(2.3, 3.5))
+        assert "checking" not in await see(pilot, "● cup", "cup  confidence")
 
     on_dashboard(session, script)

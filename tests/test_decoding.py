@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from liveclf.acoustic.model import Model
 from liveclf.acoustic.tokens import TOKENS
 from liveclf.lexicon.wordlist import load_words
 from liveclf.pronunciation.assess import Assessor
@@ -25,7 +26,7 @@ def heard(tokens):
 
 
 def hits(words, log_probs, cuts=()):
-    search, found = Search(Patterns(load_words(words))), []
+    search, found = Search(Patterns.of(load_words(words))), []
     for block in np.split(log_probs, cuts):
         if len(block):
             found += [(step, hit) for step, rivals in search.feed(block).items() for hit in rivals]
@@ -67,7 +68,7 @@ def test_hits_ignore_block_size(seed, cuts):
 
 
 def test_a_prompt_word_that_is_missing_is_left_out():
-    words = [Patterns(load_words(word)) for word in ("red", "big", "ball")]
+    words = [Patterns.of(load_words(word)) for word in ("red", "big", "ball")]
     placed = place_words(heard("_ ɹ ɛ d | _ _ _ _ _ b ɑ l | _"), words)
     assert [hit and (hit.first, hit.last) for hit in placed] == [(1, 4), None, (10, 13)]
 
@@ -107,6 +108,7 @@ def test_one_stray_sound_is_not_both_a_replacement_and_an_addition(model):
     attempt = Attempt(
         words.targets[0], ("b", "ɔ", "l"), Odds(changed, added), alignment, alignment.fit, 1, None
     )
-    (judged,) = Assessor(model, words).assess([attempt])
+    strict = Model(model.tflite, model.card | {"thresholds": model.thresholds | {"wrong_alone": 0}})
+    (judged,) = Assessor(strict, words).assess([attempt])
     assert (judged.error, judged.heard) == ("added", ["b", "ɔ", "l"])
     assert [sound.phone for sound in judged.added] == ["k"]

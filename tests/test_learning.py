@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from liveclf import LiveclfError
-from liveclf.acoustic.model import Model
+from liveclf.acoustic.model import FORMAT, Model
 from liveclf.audio.files import AudioFile
 from liveclf.cli.replay import DEMO
 from liveclf.learn import metrics
@@ -210,7 +210,9 @@ def test_a_bad_model_file_gets_a_clear_error(model, damage):
             archive.writestr("phones.tflite", model.tflite)
             archive.writestr(
                 "phones.json",
-                json.dumps(model.card | ({"mel": 3} if damage == "card" else {"format": 2})),
+                json.dumps(
+                    model.card | ({"mel": 3} if damage == "card" else {"format": FORMAT + 1})
+                ),
             )
     with pytest.raises(LiveclfError, match=r"a\.model.*(Train it again|Upgrade liveclf)"):
         Model.load(path)

@@ -4,13 +4,13 @@ import tracemalloc
 import numpy as np
 import pytest
 import soxr
-from helpers import RATE, assert_close, clip, events_of, of_type, speech, words_in
+from helpers import RATE, assert_close, clip, demo, events_of, of_type, speech, words_in
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from liveclf import LiveclfError, Pipeline
 from liveclf.acoustic.model import Model
-from liveclf.prosody.register import style
+from liveclf.prosody.baselines import style
 from liveclf.storage.jsonl import as_dict
 
 WORDS = "ball,cup,blicket"
@@ -36,17 +36,19 @@ def test_a_few_lines_give_typed_events():
     assert 400 < ball.vowel.f1_hz < ball.vowel.f2_hz < 1500
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(
     st.sampled_from([8000, 16000, 44100]), st.lists(st.integers(1, 30000), min_size=1, max_size=8)
 )
-def test_block_size_never_changes_an_event(model, rate, sizes):
-    pipeline, audio = Pipeline(WORDS, rate=rate, model=model), soxr.resample(SPEECH, RATE, rate)
+def test_block_size_never_changes_an_event(model, quick, rate, sizes):
+    """With lone words, which the CNN answers for, and a sentence, which the checker hears."""
+    pipeline = Pipeline(WORDS, rate=rate, quick=quick, model=model)
+    audio = soxr.resample(np.concatenate([SPEECH, demo(end=3.5)]), RATE, rate)
     cuts = np.cumsum(np.resize([*sizes, 300], len(audio) // 30))
     events = [e for block in np.split(audio, cuts[cuts < len(audio)]) for e in pipeline.feed(block)]
     events += pipeline.finish()
     whole = events_of(pipeline, audio)
-    assert words_in(whole) == ["ball", "cup", "blicket"]
+    assert words_in(whole) == ["ball", "cup", "blicket", "cup"]
     assert_close(list(map(as_dict, events)), list(map(as_dict, whole)), within=0.002)
 
 
@@ -66,6 +68,15 @@ def test_a_word_comes_out_soon_after_its_end(pipeline):
     ]
     assert len(delays) == 3
     assert max(delays) < 0.3
+
+
+def test_a_word_inside_talk_is_guessed_first_and_reported_once_it_is_checked(model, quick):
+    pipeline, audio, states = Pipeline("cup", quick=quick, model=model), demo(end=3.5), []
+    for at in range(0, len(audio), 1600):
+        states += [("word", word) for word in words_in(pipeline.feed(audio[at : at + 1600]))]
+        if pipeline.guess and ("guess", pipeline.guess) not in states[-1:]:
+            states.append(("guess", pipeline.guess))
+    assert states == ([("word", "cup")] if quick else [("guess", "cup"), ("word", "cup")])
 
 
 def test_a_word_at_the_very_end_is_reported(pipeline):
@@ -129,15 +140,12 @@ def test_a_word_inside_a_longer_one_is_turned_down(model, word, said):
 
 
 def test_a_smaller_voice_is_heard_and_is_not_infant_directed(pipeline):
-    from liveclf.audio.files import AudioFile
-    from liveclf.cli.replay import DEMO
-
     smaller = soxr.resample(SPEECH, 13, 10)
     high, usual = (of_type(events_of(pipeline, audio), "word") for audio in (smaller, SPEECH))
     assert words_in(high) == ["ball", "cup", "blicket"]
     for ours, theirs in zip(high[:2], usual, strict=False):  # two syllables have no steady median
         assert ours.f0_median_hz == pytest.approx(1.3 * theirs.f0_median_hz, rel=0.05)
-    plain_sentence = AudioFile(DEMO / "synthetic-speech.flac").whole(60)[: int(3.5 * RATE)]
+    plain_sentence = demo(end=3.5)
     (utterance,) = of_type(events_of(pipeline, soxr.resample(plain_sentence, 13, 10)), "utterance")
     (original,) = of_type(events_of(pipeline, plain_sentence), "utterance")
     assert utterance.f0_median_hz > 1.25 * original.f0_median_hz
@@ -175,8 +183,9 @@ def test_a_phrase_and_its_own_words_are_all_reported(model):
     assert sorted(words_in(events)) == ["ball", "red ball"]
 
 
-def test_homophones_share_their_confidence(model):
-    (word,) = of_type(events_of(Pipeline("ball,bawl", model=model), speech("ball")), "word")
+def test_homophones_share_their_confidence(model, quick):
+    pipeline = Pipeline("ball,bawl", quick=quick, model=model)
+    (word,) = of_type(events_of(pipeline, speech("ball")), "word")
     assert word.confidence <= 0.51
 
 

@@ -61,7 +61,16 @@ def test_the_demo_prints_its_table_without_a_terminal():
     rows = [line.split() for line in done.stdout.splitlines()[1:] if "(utterance)" not in line]
     assert {row[2] for row in rows} == {"ball", "cup", "blicket", "baby", "window"}
     assert [row[2] for row in rows if "wrong" in row] == ["window"]
-    assert {"infant", "adult"} <= {row[4] for row in rows}
+    assert "child" not in {row[4] for row in rows}
+
+
+def test_the_demo_shows_both_registers():
+    """Its second, third and sixth sentences are said in a sing-song voice."""
+    utterances = of_type(run_json("demo"), "utterance")
+    plain = [utterances[i]["register"] for i in (0, 3, 4, 6)]
+    sing_song = [utterances[i]["register"] for i in (1, 2, 5)]
+    assert set(plain) == {"adult"}
+    assert "infant" in sing_song
 
 
 def test_sample_formats_give_the_same_events():

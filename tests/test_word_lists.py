@@ -170,13 +170,14 @@ def test_any_text_loads_or_is_refused_clearly(header, body):
 
 def test_words_shows_phones_and_warns_of_alike_pairs():
     done = run("words", "ball,tall,cup,two,too")
-    assert "cup   kʰ ˈʌ p" in done.stdout
+    assert "cup   kʰ ˈʌ p   (also cups)" in done.stdout
     assert "ball/tall" in done.stderr
     assert "'two' and 'too' sound the same" in done.stderr
     assert run_json("words", "ball,tall")[0] == {
         "word": "ball",
         "pronunciations": ["b ˈɔ l"],
         "alike": ["tall"],
+        "forms": ["balls"],
     }
 
 

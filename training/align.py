@@ -158,7 +158,7 @@ def bootstrap(pool: list[Sentence]) -> tuple[nn.Module, np.ndarray]:
         sentence.spread_evenly()
     log_prior = fit(network, optimiser, short)
     for source, count in [(short, 1000)] * 12 + [(pool, 3000)] * 8:
-        chosen = random.sample(source, count)
+        chosen = random.sample(source, min(count, len(source)))
         for sentence in chosen:
             sentence.align(network, log_prior)
         log_prior = fit(network, optimiser, chosen)

@@ -1,5 +1,6 @@
 """Make a clip sound like another voice, room and microphone."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,15 @@ def frame_lengths(rng: Generator, labels: np.ndarray, slower: float) -> np.ndarr
 
 def repitch(rng: Generator, audio: np.ndarray, median: float) -> np.ndarray:
     """Another pitch, which swings more as a parent's does, with the formants left in place."""
-    swing, sound = rng.uniform(1, 1.6), parselmouth.Sound(audio, RATE)
+    changed = resynthesise(audio, lambda _: median, rng.uniform(1, 1.6))
+    return np.resize(changed, len(audio))
+
+
+def resynthesise(
+    audio: np.ndarray, new_median: Callable[[float], float], swing: float, slower: float = 1
+) -> np.ndarray:
+    """By Praat. `new_median` takes the pitch's median in hertz, and `swing` scales its range."""
+    sound = parselmouth.Sound(audio[: len(audio) // 4 * 4], RATE)
     pitch = parselmouth.Sound(
         soxr.resample(audio[: len(audio) // 4 * 4], 4, 1, "LQ"), RATE / 4
     ).to_pitch_ac(0.02, 75, pitch_ceiling=500)
@@ -47,8 +56,9 @@ def repitch(rng: Generator, audio: np.ndarray, median: float) -> np.ndarray:
         return audio
     # Praat widens the range in hertz, and never returns if that takes the pitch to zero.
     swing = min(swing, 0.65 / (1.001 - voiced.min() / np.median(voiced)))
-    changed = call([sound, pitch], "Change gender", 1, median, swing, 1).values[0]
-    return np.resize(changed, len(audio)).astype(np.float32)
+    median = new_median(float(np.median(voiced)))
+    changed = call([sound, pitch], "Change gender", 1, median, swing, slower)
+    return changed.values[0].astype(np.float32)
 
 
 def microphone(rng: Generator, mel: np.ndarray) -> np.ndarray:
@@ -61,6 +71,14 @@ def microphone(rng: Generator, mel: np.ndarray) -> np.ndarray:
     if rng.random() < 0.25:
         decibels -= 10 * np.log10(1 + (rng.uniform(80, 350) / (_HERTZ + 20)) ** 6)
     return mel * 10 ** (decibels[:, None] / 10).astype(np.float32)
+
+
+def through_microphone(rng: Generator, audio: np.ndarray) -> np.ndarray:
+    """The same equalisation, for what needs the samples themselves."""
+    gains = np.sqrt(microphone(rng, np.ones((len(_HERTZ), 1)))[:, 0])
+    size = scipy.fft.next_fast_len(len(audio), real=True)
+    gains = np.interp(scipy.fft.rfftfreq(size, 1 / RATE), _HERTZ, gains)
+    return scipy.fft.irfft(scipy.fft.rfft(audio, size) * gains, size)[: len(audio)]
 
 
 def other_mouth(rng: Generator, mel: np.ndarray) -> np.ndarray:
@@ -163,12 +181,17 @@ class Surroundings:
         source = choices[rng.integers(len(choices))]
         return np.resize(source[rng.integers(len(source) - RATE) :][:length], length)
 
-    def around(self, rng: Generator, audio: np.ndarray, talkers: bool = True) -> np.ndarray:
-        """The audio in some room, with some noise, and perhaps with a quieter second talker."""
-        if talkers and rng.random() < 0.12:
+    def around(
+        self, rng: Generator, audio: np.ndarray, talkers: bool = True, roughness: float = 1
+    ) -> np.ndarray:
+        """The audio in some room, with some noise, and perhaps with a quieter second talker.
+
+        `roughness` multiplies the chance of a room and of a talker.
+        """
+        if talkers and rng.random() < 0.12 * roughness:
             level = audio.std() * 10 ** (-rng.uniform(8, 22) / 20)
             audio = audio + level * self.talker(rng, len(audio))
-        if rng.random() < 0.3:
+        if rng.random() < 0.3 * roughness:
             audio = self.room(rng, audio)
         noisy = rng.random() < 0.4
         snr = rng.uniform(4, 28) if noisy else rng.uniform(28, 70)

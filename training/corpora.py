@@ -39,7 +39,7 @@ _FOREIGN = phones.SYMBOLS | phones.table(
 
 
 @dataclass
-class Word:
+class SpeltWord:
     text: str
     ways: list[Pronunciation]
     trusted: bool = True
@@ -47,17 +47,17 @@ class Word:
 
 
 @dataclass
-class Clip:
+class TranscribedClip:
     path: Path
     speaker: str
-    words: list[Word]
+    words: list[SpeltWord]
 
 
 def tokens(text: str) -> list[str]:
     return re.findall(r"\w+(?:'\w+)*", spelling.normalise(text))
 
 
-def _foreign(text: str, lang: str) -> Word:
+def _foreign(text: str, lang: str) -> SpeltWord:
     marked, trusted = [], True
     for symbol in (symbol for part in espeak.ipa(text, lang) for symbol in part):
         try:
@@ -65,21 +65,24 @@ def _foreign(text: str, lang: str) -> Word:
         except ValueError:
             trusted = False
     said = phones.sounds(phones.aspirated(marked) if lang in _ASPIRATING else marked)
-    return Word(text, [said] if said else [], trusted)
+    return SpeltWord(text, [said] if said else [], trusted)
 
 
-def _spelt(rows: list[tuple[Path, str, str]], lang: str) -> list[Clip]:
+def _spelt(rows: list[tuple[Path, str, str]], lang: str) -> list[TranscribedClip]:
     """Clips from (path, speaker, text), less those with a number or an unsayable word."""
     rows = [row for row in rows if row[0].exists() and not re.search(r"\d", row[2])]
     vocabulary = {token for _, _, text in rows for token in tokens(text)}
     if lang in LANGUAGES:
         words = {
-            w: Word(w, list(dict.fromkeys(map(phones.sounds, ways))))
+            w: SpeltWord(w, list(dict.fromkeys(map(phones.sounds, ways))))
             for w, ways in spelling.pronounce(vocabulary, lang).items()
         }
     else:
         words = {w: _foreign(w, lang) for w in vocabulary}
-    clips = [Clip(path, who, [words[token] for token in tokens(text)]) for path, who, text in rows]
+    clips = [
+        TranscribedClip(path, who, [words[token] for token in tokens(text)])
+        for path, who, text in rows
+    ]
     return [clip for clip in clips if clip.words and all(word.ways for word in clip.words)]
 
 
@@ -98,7 +101,7 @@ def _validated(folder: Path) -> list[tuple[Path, str, str]]:
     ]
 
 
-def librispeech(root: Path) -> list[Clip]:
+def librispeech(root: Path) -> list[TranscribedClip]:
     return _spelt(
         [
             (path.parent / f"{name}.flac", name.split("-")[0], text)
@@ -110,7 +113,7 @@ def librispeech(root: Path) -> list[Clip]:
     )
 
 
-def common_voice(root: Path) -> list[Clip]:
+def common_voice(root: Path) -> list[TranscribedClip]:
     rows = [row for folder in sorted(root.glob("common-voice/*/en")) for row in _validated(folder)]
     first = root / "common-voice/1"
     rows += [
@@ -120,7 +123,7 @@ def common_voice(root: Path) -> list[Clip]:
     return _spelt(rows, "en")
 
 
-def model_labelled(root: Path) -> list[Clip]:
+def model_labelled(root: Path) -> list[TranscribedClip]:
     """Transcripts from `transcribe.py`. A word is trusted if the teacher was sure of it."""
     folder = root / "common-voice/13-delta/en"
     rows = {row["path"]: row for row in _table(folder / "model-labelled.tsv")}
@@ -133,32 +136,32 @@ def model_labelled(root: Path) -> list[Clip]:
         certainty = [float(p) for p in rows[clip.path.name]["certainty"].split()]
         if len(certainty) == len(clip.words) and sum(certainty) > 0.75 * len(certainty):
             clip.words = [
-                Word(word.text, word.ways, p > (0.55 if word.text in real else 0.8))
+                SpeltWord(word.text, word.ways, p > (0.55 if word.text in real else 0.8))
                 for word, p in zip(clip.words, certainty, strict=True)
             ]
             kept.append(clip)
     return kept
 
 
-def _rhasspy(table: Path, audio: Path, suffix: str, lang: str) -> list[Clip]:
+def _rhasspy(table: Path, audio: Path, suffix: str, lang: str) -> list[TranscribedClip]:
     rows = [line.split("|")[:2] for line in _lines(table)]
     return _spelt(
         [(audio / (name + suffix), str(audio.parent.name), text) for name, text in rows], lang
     )
 
 
-def other_languages(root: Path) -> list[Clip]:
+def other_languages(root: Path) -> list[TranscribedClip]:
     folders = [root / "common-voice/6.1" / lang for lang in OTHER_LANGUAGES]
     return [clip for f in folders for clip in _spelt(_validated(f), f.name.split("-")[0])]
 
 
-def german(root: Path) -> list[Clip]:
+def german(root: Path) -> list[TranscribedClip]:
     return _rhasspy(
         root / "kerstin/verified/metadata.csv", root / "kerstin/verified", ".flac", "de"
     )
 
 
-def dutch(root: Path) -> list[Clip]:
+def dutch(root: Path) -> list[TranscribedClip]:
     return [
         *_rhasspy(
             root / "nathalie/verified/metadata.csv", root / "nathalie/verified", ".flac", "nl"
@@ -167,7 +170,7 @@ def dutch(root: Path) -> list[Clip]:
     ]
 
 
-def arctic(root: Path) -> list[Clip]:
+def arctic(root: Path) -> list[TranscribedClip]:
     prompts = dict(
         re.findall(r'(arctic_\w+) "(.*)"', (root / "kathleen/cmuarctic.data").read_text())
     )
@@ -181,7 +184,7 @@ def arctic(root: Path) -> list[Clip]:
     return _spelt(rows, "en")
 
 
-def an4(root: Path) -> list[Clip]:
+def an4(root: Path) -> list[TranscribedClip]:
     rows = []
     for part in ("train", "test"):
         names, texts = (
@@ -194,7 +197,7 @@ def an4(root: Path) -> list[Clip]:
     return _spelt(rows, "en")
 
 
-def single_words(root: Path) -> list[Clip]:
+def single_words(root: Path) -> list[TranscribedClip]:
     """Speech Commands, and the public-domain part of Mycroft's wake words."""
     rows = [
         (path, path.name.split("_")[0], word)
@@ -207,7 +210,7 @@ def single_words(root: Path) -> list[Clip]:
     return _spelt(rows, "en")
 
 
-def acted(root: Path) -> list[Clip]:
+def acted(root: Path) -> list[TranscribedClip]:
     """CREMA-D. It has only twelve sentences, so every third clip is enough."""
     rows = []
     for path in sorted(root.glob("crema-d/AudioWAV/*.wav"))[::3]:
@@ -216,17 +219,17 @@ def acted(root: Path) -> list[Clip]:
     return _spelt(rows, "en")
 
 
-def _robotutor(root: Path, part: str) -> list[Clip]:
+def _robotutor(root: Path, part: str) -> list[TranscribedClip]:
     """Each file is named after what it says."""
     paths = sorted((root / "robotutor" / part).rglob("*.mp3"))
     return _spelt([(path, "robotutor", path.stem.replace("_", " ")) for path in paths], "en")
 
 
-def story_words(root: Path) -> list[Clip]:
+def story_words(root: Path) -> list[TranscribedClip]:
     return _robotutor(root, "English_StoryWords")
 
 
-def stories(root: Path) -> list[Clip]:
+def stories(root: Path) -> list[TranscribedClip]:
     return _robotutor(root, "English_StoriesAudio")
 
 
@@ -245,14 +248,14 @@ def learner_sentences(root: Path) -> Iterator[tuple[Path, str, list[dict]]]:
             yield path, speaker, words
 
 
-def learners(root: Path) -> list[Clip]:
+def learners(root: Path) -> list[TranscribedClip]:
     """Only well-said words are trusted, or the model would learn to hear errors as right."""
     return [
-        Clip(
+        TranscribedClip(
             path,
             speaker,
             [
-                Word(
+                SpeltWord(
                     w["text"].lower(),
                     [phones.sounds(phones.parse(" ".join(w["phones"]), "en"))],
                     min(w["phones-accuracy"]) >= 1.6,
@@ -264,19 +267,19 @@ def learners(root: Path) -> list[Clip]:
     ]
 
 
-def synthetic(root: Path) -> list[Clip]:
+def synthetic(root: Path) -> list[TranscribedClip]:
     rows = [line.split("\t") for line in _lines(root / "synthetic/clips.tsv")]
     return [
-        Clip(
+        TranscribedClip(
             root / "synthetic" / name,
             f"synthetic-{lang}",
-            [Word(w, [tuple(w.split())]) for w in said.split(" | ")],
+            [SpeltWord(w, [tuple(w.split())]) for w in said.split(" | ")],
         )
         for name, lang, said in rows
     ]
 
 
-READERS: dict[str, Callable[[Path], list[Clip]]] = {
+READERS: dict[str, Callable[[Path], list[TranscribedClip]]] = {
     reader.__name__: reader
     for reader in (
         librispeech, common_voice, other_languages, german, dutch, arctic, an4, single_words,

@@ -42,7 +42,7 @@ _FADE = np.linspace(0, 1, 80, dtype=np.float32)
 
 
 @dataclass
-class Word:
+class AlignedWord:
     phones: list[int]
     edges: np.ndarray
     """Frames; one more than there are phones."""
@@ -53,9 +53,9 @@ class Word:
 
 
 @dataclass
-class Clip:
+class AlignedClip:
     audio: np.ndarray
-    words: list[Word]
+    words: list[AlignedWord]
     child: bool
     language: int
     studio: bool
@@ -74,11 +74,11 @@ class Example:
     """As the model is told it."""
 
 
-def _clip(entry: dict, pcm: np.ndarray, corpus: str) -> Clip:
+def _clip(entry: dict, pcm: np.ndarray, corpus: str) -> AlignedClip:
     ends = [0] + [w["edges"][-1] for w in entry["words"]]
     starts = [w["edges"][0] for w in entry["words"]] + [(entry["length"] - WINDOW) // HOP + 1]
     words = [
-        Word(
+        AlignedWord(
             [NUMBER[p] for p in w["phones"]],
             np.array(w["edges"]),
             w["trusted"],
@@ -91,7 +91,7 @@ def _clip(entry: dict, pcm: np.ndarray, corpus: str) -> Clip:
     if corpus == "dutch" or entry["speaker"] == "synthetic-nl":
         language = DUTCH
     # Sliced so that frame i is samples i * HOP onward.
-    return Clip(
+    return AlignedClip(
         pcm[entry["at"] :][: entry["length"]][(WINDOW - HOP) // 2 :],
         words,
         corpus == "learners",
@@ -109,11 +109,11 @@ def _usual_frames(aligned: Path) -> list[float]:
     return [float(np.mean(lengths[token] or [8])) for token in TOKENS]
 
 
-def _may_stand_alone(word: Word) -> bool:
+def _may_stand_alone(word: AlignedWord) -> bool:
     return word.trusted and not held_out.is_held_out(tuple(TOKENS[p] for p in word.phones))
 
 
-def _evened_by_vowel(words: list[Word], weights: np.ndarray) -> np.ndarray:
+def _evened_by_vowel(words: list[AlignedWord], weights: np.ndarray) -> np.ndarray:
     """In a user's list one vowel is as likely as another, however rare it is in books."""
     longest = [
         word.phones[np.argmax(np.diff(word.edges) * IS_VOWEL[word.phones])] for word in words
@@ -166,11 +166,11 @@ class Examples:
         self._anywhere = _Urn(anywhere, [SHARES[name][0] for name in names])
         self._alone = _Urn(alone, [SHARES[name][1] for name in names])
 
-    def _drawl(self, word: Word) -> float:
+    def _drawl(self, word: AlignedWord) -> float:
         """How much longer the word is than its phones usually are."""
         return (word.edges[-1] - word.edges[0]) / sum(self._usual[phone] for phone in word.phones)
 
-    def _like_a_lone_word(self, word: Word) -> float:
+    def _like_a_lone_word(self, word: AlignedWord) -> float:
         """Short words, said slowly, next to a pause."""
         slow = min(self._drawl(word) / 1.5, 1.1) ** 4 * (word.edges[-1] - word.edges[0] >= 18)
         return (
@@ -216,7 +216,7 @@ class Examples:
                 return self._cut(rng, example) if rng.random() < cut_share else example
 
     @staticmethod
-    def _run_around(words: list[Word], i: int, frames: int) -> list[Word]:
+    def _run_around(words: list[AlignedWord], i: int, frames: int) -> list[AlignedWord]:
         first = last = i
         while (
             first
@@ -233,7 +233,7 @@ class Examples:
         return words[first : last + 1]
 
     def _splice(
-        self, rng: Generator, clip: Clip, runs: list[list[Word]]
+        self, rng: Generator, clip: AlignedClip, runs: list[list[AlignedWord]]
     ) -> tuple[np.ndarray, list]:
         """The runs end to end with quiet around them, and each word's phones and new edges."""
         lead, tail = min(50, int(rng.exponential(13))), 14 + min(30, int(rng.exponential(6)))
@@ -255,7 +255,7 @@ class Examples:
         return np.concatenate(pieces), placed
 
     @staticmethod
-    def _quiet(clip: Clip, frames: int) -> np.ndarray:
+    def _quiet(clip: AlignedClip, frames: int) -> np.ndarray:
         """The clip's own room tone, so that a cut is not given away by digital silence."""
         opening = clip.words[0].before
         if opening < 14:
@@ -266,7 +266,9 @@ class Examples:
         )
         return np.resize(np.concatenate([tone, tone[::-1]]), frames * HOP)
 
-    def _render(self, rng: Generator, clip: Clip, runs: list[list[Word]], slower: float) -> Example:
+    def _render(
+        self, rng: Generator, clip: AlignedClip, runs: list[list[AlignedWord]], slower: float
+    ) -> Example:
         audio, placed = self._splice(rng, clip, runs)
         if rng.random() < 0.4:  # a voice trails off before a pause, more than within a sentence
             start, end = placed[-1][1][[0, -1]] * HOP

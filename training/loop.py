@@ -11,6 +11,12 @@ from torch import Tensor, nn
 WARM_UP, COOL_DOWN = 200, 0.9
 _SAVE_EVERY = 100
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # the published coefficients of Muon
+_HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
+
+
+def half_precision() -> torch.autocast:
+    """bfloat16 is several times quicker on a processor that has it, and far slower on any other."""
+    return torch.autocast("cpu", enabled=_HAS_BFLOAT16)
 
 
 class Muon(torch.optim.Optimizer):
@@ -28,9 +34,10 @@ class Muon(torch.optim.Optimizer):
             update = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.05), 0.95)
             is_tall = len(update) > update.shape[1]
             x = (update.T if is_tall else update) / (update.norm() + 1e-7)
-            for _ in range(5):
-                gram = x @ x.T
-                x = a * x + (b * gram + c * gram @ gram) @ x
+            with half_precision():
+                for _ in range(5):
+                    gram = x @ x.T
+                    x = a * x + (b * gram + c * gram @ gram) @ x
             size = 0.2 * max(matrix.shape) ** 0.5  # that of an AdamW update
             matrix.mul_(1 - group["lr"] * group["weight_decay"])
             matrix.sub_(x.T if is_tall else x, alpha=group["lr"] * size)

@@ -15,7 +15,7 @@ _TRAINING_CRIES = "56789abcdef"  # the first character of a baby's ID; the rest 
 _LONGEST_SECONDS = 90
 
 
-def _cries(corpora: Path) -> list[Path]:
+def cries(corpora: Path) -> list[Path]:
     donated = corpora.glob("donateacry/donateacry_corpus_cleaned_and_updated_data/*/*.wav")
     permitted = [path for path in donated if path.name[0].lower() in _TRAINING_CRIES]
     return sorted([*permitted, *corpora.glob("esc-10/*Baby cry/*.ogg")])
@@ -63,7 +63,7 @@ def melody(rng: Generator, length: int) -> np.ndarray:
 
 class Sounds:
     def __init__(self, corpora: Path) -> None:
-        self._cries = _cries(corpora)
+        self._cries = cries(corpora)
         self._household = _household(corpora)
         self._music = sorted(corpora.glob("music/*.ogg"))
 

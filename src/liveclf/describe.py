@@ -1,20 +1,38 @@
-"""Turn words that were found into events, with their pronunciation, register and measures."""
+"""Turn words and utterances into events, with their voice, register, pronunciation and measures."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from liveclf.acoustic.checker import Checker
 from liveclf.acoustic.model import Model
+from liveclf.acoustic.probe import embedding
+from liveclf.acoustic.summary import Voter, summary
 from liveclf.acoustic.tokens import numbers
 from liveclf.acoustic.track import Track
-from liveclf.events import Phone, Word
+from liveclf.events import Phone, Register, Utterance, Word
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import WordList
 from liveclf.pronunciation.assess import Assessment, Assessor
 from liveclf.pronunciation.attempt import Attempt, attempt_at
-from liveclf.prosody.meter import ProsodyMeter
-from liveclf.prosody.register import Baseline, judge_register
+from liveclf.prosody.baselines import Baselines
+from liveclf.prosody.meter import Measured, ProsodyMeter
+from liveclf.prosody.register import judge_register
+from liveclf.prosody.voice import Source, judge_source
 from liveclf.prosody.word_measures import measure_word
 from liveclf.search.align import align
 from liveclf.search.found import Found
+
+HARDLY_SPEECH = 0.02
+"""Below this probability of speech, even a clip that should hold a word holds none."""
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How an utterance sounds, up to some frame."""
+
+    measured: Measured
+    source: Source
+    register_p: float | None
+    register: Register
 
 
 def _edges(found: Found, attempt: Attempt, judged: Assessment) -> list[int]:
@@ -26,44 +44,73 @@ def _edges(found: Found, attempt: Attempt, judged: Assessment) -> list[int]:
 
 
 class Describer:
-    def __init__(self, model: Model, words: WordList) -> None:
+    def __init__(self, model: Model, checker: Checker | None, words: WordList) -> None:
         self._model = model
+        self._checker = checker
         self._lang = words.lang
         self.assessor = Assessor(model, words)
+        self.baselines = Baselines()
+
+    def manner(self, track: Track, meter: ProsodyMeter, end: int, since: int = 0) -> Manner:
+        """The utterance's prosody up to frame `end`, and its sound from frame `since` on."""
+        measured = meter.measure(end)
+        first = min(max(meter.first, since), end - 1)
+        voters = [Voter(self._model.heads, summary(track, None, first, end))]
+        if self._checker:
+            voters.append(Voter(self._checker.heads, summary(track, self._checker, first, end)))
+        source = judge_source(voters, measured.prosody)
+        baseline = self.baselines.at(track.seconds(meter.first))
+        margin = self._model.thresholds["register_margin"]
+        register = judge_register(voters, margin, measured, baseline)
+        return Manner(measured, source, *register)
+
+    def utterance(
+        self, track: Track, first: int, end: int, manner: Manner, is_speech: bool
+    ) -> Utterance:
+        """One that is not speech is an infant's."""
+        times = track.seconds(first), track.seconds(end)
+        prosody = vars(manner.measured.prosody)
+        if not is_speech:
+            return Utterance(*times, None, "unsure", "infant", **prosody)
+        voice = manner.source.speaker
+        utterance = Utterance(*times, manner.register_p, manner.register, voice, **prosody)
+        self.baselines.note(utterance)
+        return utterance
 
     def attempt(self, track: Track, found: Found) -> Attempt:
-        attempt = attempt_at(track.hearing, self._lang, found)
-        if normalise(found.word) in self._model.error_probes:
-            return replace(attempt, embedding=track.embedding(found.start, found.end))
+        attempt = attempt_at(self._lang, found)
+        if normalise(found.word) in self._model.error_probes and not found.hit.pattern.is_form:
+            return replace(attempt, embedding=embedding(track.inner(found.start, found.end)))
         return attempt
 
-    def words(
-        self, track: Track, words: list[Found], meter: ProsodyMeter, baseline: Baseline | None
-    ) -> list[Word]:
+    def words(self, track: Track, words: list[Found], manner: Manner) -> list[Word]:
         """Words judged together are each other's context: they show how well this speaker does."""
         attempts = [self.attempt(track, found) for found in words]
-        events = []
-        for found, attempt, judged in zip(
-            words, attempts, self.assessor.assess(attempts), strict=True
-        ):
-            edges = _edges(found, attempt, judged)
-            times = [track.seconds(edge) for edge in edges]
-            columns = (attempt.phones, times[:-1], times[1:], judged.phone_error_p, judged.heard)
-            register_p, register = judge_register(self._model, meter.measure(found.end), baseline)
-            events.append(
-                Word(
-                    times[0],
-                    times[-1],
-                    found.word,
-                    found.confidence,
-                    register_p,
-                    register,
-                    judged.error_p,
-                    judged.verdict,
-                    judged.error,
-                    tuple(Phone(*row) for row in zip(*columns, strict=True)),
-                    judged.added,
-                    *measure_word(track, attempt.phones, edges, found.hit.pattern.stressed),
-                )
-            )
-        return events
+        judged = self.assessor.assess(attempts)
+        rows = zip(words, attempts, judged, strict=True)
+        return [self._word(track, manner, *row) for row in rows]
+
+    @staticmethod
+    def _word(
+        track: Track, manner: Manner, found: Found, attempt: Attempt, judged: Assessment
+    ) -> Word:
+        edges = _edges(found, attempt, judged)
+        times = [track.seconds(edge) for edge in edges]
+        columns = (attempt.phones, times[:-1], times[1:], judged.phone_error_p, judged.heard)
+        measures = measure_word(track, attempt.phones, edges, found.hit.pattern.stressed)
+        return Word(
+            start=times[0],
+            end=times[-1],
+            word=found.word,
+            form=found.hit.pattern.form,
+            confidence=found.confidence,
+            voice=manner.source.speaker,
+            register_p=manner.register_p,
+            register=manner.register,
+            error_p=judged.error_p,
+            verdict=judged.verdict,
+            error=judged.error,
+            phones=tuple(Phone(*row) for row in zip(*columns, strict=True)),
+            added=judged.added,
+            **vars(measures),
+        )

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Register = Literal["infant", "adult", "unsure"]
+Voice = Literal["adult", "child", "infant", "unsure"]
+Unmeasured = Literal["no-vowel", "unvoiced", "too-short", "unclear-formants"]
 Verdict = Literal["right", "wrong", "unsure"]
 MarkerKind = Literal[
     "note", "block", "strike", "unstrike", "exclude", "include", "baseline", "baseline-end"
@@ -59,6 +61,15 @@ class Word:
     intensity_db: float
     vowel: Vowel | None
     """The stressed vowel, or the longest where the pronunciation marks no stress."""
+    form: str = ""
+    """The form that was said: the word itself, or for example its plural."""
+    voice: Voice = "unsure"
+    unmeasured: Unmeasured | None = None
+    """Why the pitch or the formants are missing."""
+
+    def __post_init__(self) -> None:
+        if not self.form:  # a recording of format 1 has no forms
+            object.__setattr__(self, "form", self.word)
 
 
 @dataclass(frozen=True)
@@ -79,6 +90,8 @@ class _Stretch:
     end: float
     register_p: float | None
     register: Register
+    voice: Voice = "unsure"
+    """An infant's crying, laughing or babbling has no words and no register."""
 
 
 @dataclass(frozen=True, kw_only=True)

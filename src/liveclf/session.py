@@ -12,7 +12,7 @@ from liveclf.audio.source import Source
 from liveclf.events import Alert, Event, Marker, Utterance
 from liveclf.pipeline import Pipeline
 from liveclf.prosody import speakers
-from liveclf.prosody.register import BASELINE_SECONDS, Baseline, baseline_of
+from liveclf.prosody.baselines import BASELINE_SECONDS, Baseline, baseline_of
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.writer import Recording
 from liveclf.units import Floats

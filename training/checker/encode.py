@@ -9,11 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch import nn
 
 from liveclf.acoustic.whisper_input import whisper_input
 from training import augment
 from training.checker.whisper import Whisper, mel_filters
 from training.examples import Examples
+from training.loop import half_precision
 
 LAYERS = slice(3, None)
 """The outputs of the third to the sixth layer."""
@@ -27,10 +29,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--shards", type=int, default=80)
+    parser.add_argument("--shards", type=int, default=108)
     parser.add_argument("--first", type=int, default=0, help="to share the work among processes")
     args = parser.parse_args()
     encoder = Whisper(args.work).encoder
+    with half_precision():  # or the frozen weights would be converted anew for every example
+        for layer in encoder.modules():
+            if isinstance(layer, nn.Linear | nn.Conv1d) and torch.is_autocast_enabled("cpu"):
+                layer.bfloat16()
     examples = Examples(args.corpora, args.work)
     filters = mel_filters()
     (folder := args.work / "encoded").mkdir(exist_ok=True)
@@ -42,7 +48,8 @@ def main() -> None:
         while sum(map(len, labels)) < SHARD_FRAMES:
             example = examples.draw(rng, cut_share=0.5)
             mel = whisper_input(example.power @ augment.mel_filters(rng, filters))
-            features.append(torch.cat(encoder(torch.from_numpy(mel))[LAYERS], 1))
+            with half_precision():
+                features.append(torch.cat(encoder(torch.from_numpy(mel))[LAYERS], 1))
             labels.append(np.pad(example.labels, (0, len(mel) - len(example.labels))))
             tokens.append(example.tokens)
             index.append((len(mel), len(example.tokens), example.language))
@@ -50,14 +57,16 @@ def main() -> None:
         spread, mean = torch.std_mean(joined, 0)
         levels = joined.sub_(mean).mul_(LEVELS_PER_SD / spread).round_().clamp_(-127, 127)
         np.save(path.with_suffix(".npy"), levels.to(torch.int8).numpy())
+        # The index comes last and whole, so a shard that has one is complete.
         np.savez(
-            path,
+            part := args.work / f"part-{n}.npz",
             mean=mean.numpy(),
             spread=spread.numpy(),
             labels=np.concatenate(labels),
             tokens=np.concatenate(tokens),
             index=index,
         )
+        part.replace(path)
         print(f"shard {n}: {len(index)} examples", flush=True)
 
 

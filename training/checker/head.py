@@ -7,9 +7,10 @@ from torch.nn import functional
 from liveclf.acoustic.tokens import TOKENS
 from liveclf.units import FRAMES_PER_STEP
 
+HEAD_WEIGHTS = "checker.safetensors"
 INPUTS = 4 * 512
 WIDTH, BLOCKS, KERNEL = 256, 5, 5
-_DROPOUT = 0.1
+_DROPOUT = 0.15
 
 
 def _neighbours(x: Tensor, taps: Tensor) -> Tensor:

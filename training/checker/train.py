@@ -5,18 +5,21 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
+from liveclf.acoustic.checker import CARD
 from liveclf.acoustic.whisper_input import FRAMES_PER_POSITION
 from liveclf.units import FRAMES_PER_STEP
+from training import card
 from training.checker.encode import LEVELS_PER_SD
-from training.checker.head import INPUTS, Head
+from training.checker.head import HEAD_WEIGHTS, INPUTS, Head
 from training.ctc import Targets, timed_ctc
-from training.loop import Run
+from training.loop import Run, half_precision
 
 _GAP_STEPS = 2  # between examples: as far as one block reaches
-_CHANNELS_DROPPED = 0.15  # in each example, since every one is used several times
+_CHANNELS_DROPPED = 0.35  # in each example, since every one is used several times
 
 
 class Batches:
@@ -50,6 +53,8 @@ class Batches:
         while True:
             levels, labels, tokens, told = self._examples[rng.integers(len(self._examples))]
             end = at + len(labels) // FRAMES_PER_STEP
+            if end - at > self._steps:
+                continue
             if end > self._steps:
                 break
             kept = rng.random(INPUTS) > _CHANNELS_DROPPED
@@ -67,7 +72,7 @@ class Batches:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--updates", type=int, default=6000)
+    parser.add_argument("--updates", type=int, default=3400)
     parser.add_argument("--batch-steps", type=int, default=3072)
     parser.add_argument("--learning-rate", type=float, default=2.5e-3)
     parser.add_argument("--start", type=Path, help="a folder like models/, to go on from")
@@ -76,15 +81,19 @@ def main() -> None:
     head = Head()
     batches = Batches(args.work / "encoded", args.batch_steps)
     run = Run(head, args.work / "head.pt")
+    if args.start and not run.done:
+        head.load_state_dict(load_file(args.start / HEAD_WEIGHTS))
+        run.earlier = card.read(args.start, CARD)["updates"]
     head.mean[:] = torch.from_numpy(batches.mean)
     head.spread[:] = torch.from_numpy(batches.spread)
     compiled = torch.compile(head)
 
     def losses_of(batch: dict[str, Tensor]) -> dict[str, Tensor]:
-        out = compiled(batch["scores"], batch["language"], batch["live"])
+        with half_precision():
+            out = compiled(batch["scores"], batch["language"], batch["live"])
         return {
-            "ctc": timed_ctc(out["tokens"].log_softmax(-1), batch),
-            "frames": 0.3 * functional.cross_entropy(out["frames"], batch["labels"]),
+            "ctc": timed_ctc(out["tokens"].float().log_softmax(-1), batch),
+            "frames": 0.3 * functional.cross_entropy(out["frames"].float(), batch["labels"]),
         }
 
     numbered = (batches[n] for n in run.batch_numbers(args.updates))

@@ -133,6 +133,18 @@ class Decoder(nn.Module):
         self.layers = nn.ModuleList(Layer(is_decoder=True) for _ in range(LAYERS))
         self.layer_norm = nn.LayerNorm(WIDTH)
 
+    def forward(self, tokens: Tensor, encoded: Tensor) -> Tensor:
+        """The logits after each token of a whole text. The export is held against this."""
+        x = self.embed_tokens(tokens) + self.embed_positions.weight[: len(tokens)]
+        mask = torch.full((len(tokens), len(tokens)), -1e4).triu(1)
+        for layer in self.layers:
+            normed = layer.self_attn_layer_norm(x)
+            x = x + layer.self_attn(normed, *layer.self_attn.memory(normed), None, mask)[0]
+            memory = layer.encoder_attn.memory(encoded)
+            x = x + layer.encoder_attn(layer.encoder_attn_layer_norm(x), *memory, layer.tail)[0]
+            x = layer.feed_forward(x)
+        return self.layer_norm(x) @ self.embed_tokens.weight.T
+
 
 class Whisper(nn.Module):
     def __init__(self, work: Path | None = None) -> None:

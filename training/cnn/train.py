@@ -18,9 +18,7 @@ from training.cnn.from_export import load_export
 from training.cnn.network import KERNEL, LOOK_AHEAD, WIDTH, Network
 from training.ctc import Targets, timed_ctc
 from training.examples import Example, Examples
-from training.loop import Run
-
-_HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
+from training.loop import Run, half_precision
 
 
 class Batches(Dataset):
@@ -47,10 +45,10 @@ class Batches(Dataset):
         while True:
             example = self._examples.draw(rng)
             steps = len(example.power) // FRAMES_PER_STEP
+            if not LOOK_AHEAD < steps <= self._steps:
+                continue
             if at + steps > self._steps:
                 return {"features": features, "live": live, **targets.arrays()}
-            if steps <= LOOK_AHEAD:
-                continue
             features[at * FRAMES_PER_STEP :][: steps * FRAMES_PER_STEP] = self._features(
                 rng, example
             )
@@ -71,7 +69,7 @@ class Learner(nn.Module):
     def forward(
         self, features: Tensor, live: Tensor, labels: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        with torch.autocast("cpu", enabled=_HAS_BFLOAT16):
+        with half_precision():
             out = self.network(features, *Network.fresh_state(), live)
             early = self.early_frames(functional.rms_norm(out["inner"][:, 0], [WIDTH]))
         frames = (out["frames"], early.view_as(out["frames"]))

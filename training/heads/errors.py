@@ -21,7 +21,8 @@ from liveclf.units import RATE
 from training import held_out
 from training.corpora import learner_sentences, tokens
 from training.heads.constructed import random_error
-from training.heads.fitting import clips, fit_head
+from training.heads.fitting import Sources, clips, fit_head
+from training.heads.samples import CNN
 from training.prepare import load
 
 # Set, language, column of the text, whether words are cut out, and the weights of a right word
@@ -36,8 +37,8 @@ FLUENT = (
 VERSIONS = 2
 """Times that each clip is judged against a changed prompt."""
 
-Sample = tuple[dict[str, np.ndarray], np.ndarray, float]
-"""A word's measures, how wrong each phone was from 0 to 1, and its weight."""
+Sample = tuple[dict[str, np.ndarray], np.ndarray, float, str]
+"""A word's measures, how wrong each phone was from 0 to 1, its weight, and its speaker."""
 
 
 def _attempts(scorer: Scorer, audio: np.ndarray, text: list[Target]) -> dict[int, Attempt]:
@@ -58,29 +59,33 @@ def learner_samples(model: Model, corpora: Path) -> Iterator[Sample]:
             said = "|".join(" ".join(word["phones"]) for word in words)
             text = load_text(" ".join(word["text"] for word in words), said, "en")
             for i, measures in _in_context(scorer, _attempts(scorer, load(path), text)).items():
-                yield measures, 1 - np.array(words[i]["phones-accuracy"]) / 2, 1.0
+                yield measures, 1 - np.array(words[i]["phones-accuracy"]) / 2, 1.0, speaker
 
 
 def _recordings(
     scorer: Scorer, folder: Path, column: str, cut: bool
-) -> Iterator[tuple[np.ndarray, list[Target]]]:
+) -> Iterator[tuple[np.ndarray, list[Target], str]]:
     """With `cut`, the slower words by themselves."""
     for audio, row in clips(folder):
         text = load_text(" ".join(tokens(row[column])), None, scorer.words.lang)
         if not cut:
-            yield audio, text
+            yield audio, text, row["speaker"]
             continue
         track, found = scorer.find(audio, text)
         for target, word in zip(text, found, strict=True):
             if word and word.end - word.start > 28:
-                yield np.pad(track.samples(word.start, word.end), RATE // 5), [target]
+                yield (
+                    np.pad(track.samples(word.start, word.end), RATE // 5),
+                    [target],
+                    row["speaker"],
+                )
 
 
 def fluent_samples(model: Model, speech: Path) -> Iterator[Sample]:
     rng = random.Random(0)
     for name, lang, column, cut, right_weight, wrong_weight in FLUENT:
         scorer = Scorer(WordList.of((), lang), model)
-        for audio, text in _recordings(scorer, speech / name, column, cut):
+        for audio, text, speaker in _recordings(scorer, speech / name, column, cut):
             judged = [(text, dict.fromkeys(range(len(text))), right_weight)]
             for _ in range(VERSIONS):
                 prompt, blamed = list(text), {}
@@ -93,20 +98,28 @@ def fluent_samples(model: Model, speech: Path) -> Iterator[Sample]:
                 in_context = _in_context(scorer, attempts)
                 for i in blamed.keys() & attempts.keys():
                     wrong = (np.arange(len(attempts[i].phones)) == blamed[i]).astype(float)
-                    yield in_context[i], wrong, weight / 2
+                    yield in_context[i], wrong, weight / 2, speaker
                     # `listen` judges each word by itself.
-                    yield scorer.describer.assessor.measures([attempts[i]])[0], wrong, weight / 2
+                    yield (
+                        scorer.describer.assessor.measures([attempts[i]])[0],
+                        wrong,
+                        weight / 2,
+                        speaker,
+                    )
 
 
-def fit_errors(model: Model, corpora: Path, speech: Path) -> dict[str, Head]:
-    samples = [*learner_samples(model, corpora), *fluent_samples(model, speech)]
-    measures, wrong, weights = zip(*samples, strict=True)
-    phone_weights = np.repeat(weights, [len(word) for word in wrong])
-    phone = fit_head(list(measures), np.hstack(wrong), phone_weights, hidden=10, penalty=5)
+def collect(sources: Sources) -> list[dict]:
+    learnt = learner_samples(sources.model, sources.corpora)
+    samples = [*learnt, *fluent_samples(sources.model, sources.speech)]
+    return [dict(zip(("measures", "wrong", "weight", "speaker"), s, strict=True)) for s in samples]
+
+
+def fit(rows: list[dict]) -> dict[str, dict[str, Head]]:
+    measures = [{name: np.array(x) for name, x in row["measures"].items()} for row in rows]
+    wrong = [row["wrong"] for row in rows]
+    weights = np.array([row["weight"] for row in rows])
+    phone_weights = np.repeat(weights, list(map(len, wrong)))
+    phone = fit_head(measures, np.hstack(wrong), phone_weights / 5, hidden=10)
     words = [Assessor.word_measures(word, phone(word)) for word in measures]
-    is_wrong = np.array([word.max() > 0.5 for word in wrong], float)
-    print(f"errors: {len(words)} words")
-    return {
-        "phone_error": phone,
-        "word_error": fit_head(words, is_wrong, np.array(weights), hidden=3),
-    }
+    is_wrong = np.array([max(word) > 0.5 for word in wrong], int)
+    return {CNN: {"phone_error": phone, "word_error": fit_head(words, is_wrong, weights, hidden=3)}}

@@ -1,19 +1,56 @@
-"""Fit the small heads that the pipeline evaluates, and read the labelled sets that they need."""
+"""What the small heads share: the development sets, folds by speaker, and the fit."""
 
 import csv
+import json
+import warnings
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import scipy.optimize
-import scipy.special
+from sklearn.exceptions import ConvergenceWarning
 
-from liveclf.acoustic.heads import Head
-from training.prepare import load
+from liveclf.acoustic.heads import SUMMARY, Head
+from liveclf.acoustic.model import Model
+from liveclf.learn.fitting import fit_layers
+from training.augment import Surroundings
+from training.prepare import load, samples
+
+FOLDS = 3
 
 
-def clips(folder: Path) -> list[tuple[np.ndarray, dict[str, str]]]:
-    with (folder / "clips.csv").open(encoding="utf-8") as table:
-        return [(load(folder / row["file"]), row) for row in csv.DictReader(table)]
+@dataclass(frozen=True)
+class Sources:
+    model: Model
+    corpora: Path
+    work: Path
+    speech: Path
+    """The development sets, each with a clips.csv."""
+
+    def surroundings(self) -> Surroundings:
+        return Surroundings(self.corpora, samples(self.work, "librispeech"))
+
+    def rows(self, name: str, collect: Callable[["Sources"], list[dict]]) -> list[dict]:
+        """Listening takes minutes and fitting seconds, so the measures are kept in `work`."""
+        if not (path := self.work / f"{name}.rows.json").exists():
+            path.write_text(
+                json.dumps(collect(self), default=lambda x: x.astype(float).round(4).tolist())
+            )
+        return json.loads(path.read_text())
+
+
+def table(folder: Path) -> list[dict[str, str]]:
+    with (folder / "clips.csv").open(encoding="utf-8") as lines:
+        return list(csv.DictReader(lines))
+
+
+def clips(folder: Path, every: int = 1) -> list[tuple[np.ndarray, dict[str, str]]]:
+    return [(load(folder / row["file"]), row) for row in table(folder)[::every]]
+
+
+def fold_of(speaker: str) -> int:
+    return zlib.crc32(speaker.encode()) % FOLDS
 
 
 def fit_head(
@@ -21,38 +58,28 @@ def fit_head(
     targets: np.ndarray,
     weights: np.ndarray | None = None,
     hidden: int = 0,
-    penalty: float = 1.0,
+    summary_scale: float = 1.0,
 ) -> Head:
-    """Minimise weighted cross-entropy. Targets may lie between 0 and 1; a row may hold arrays."""
+    """Targets are class numbers, or for two classes anything from 0 to 1.
+
+    A row may hold an array for each measure. With `summary_scale` below 1, each of a summary's
+    many values is held nearer to 0 than the other measures are.
+    """
     names = list(rows[0])
-    raw = np.column_stack([np.hstack([row[name] for row in rows]) for name in names])
-    mean, spread = raw.mean(axis=0), raw.std(axis=0) + 1e-6
-    x = np.column_stack([(raw - mean) / spread, np.ones(len(raw))])
-    weights = np.ones(len(x)) if weights is None else weights
-    inner = x.shape[1] * hidden
-
-    def unpack(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return flat[:inner].reshape(x.shape[1], hidden), flat[inner:]
-
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        first, last = unpack(flat)
-        units = np.column_stack([np.tanh(x @ first), x[:, -1]]) if hidden else x
-        logits = units @ last
-        error = weights * (scipy.special.expit(logits) - targets)
-        into_first = x.T @ (error[:, None] * last[:hidden] * (1 - units[:, :hidden] ** 2))
-        shrunk = np.append(flat[:-1], 0)
-        value = (
-            weights @ (np.logaddexp(0, logits) - targets * logits) + penalty * shrunk @ shrunk / 2
+    scales = 1.0
+    if SUMMARY in names:
+        inputs = np.array([np.hstack([row[name] for name in names]) for row in rows])
+        scales = np.hstack(
+            [np.full(np.size(rows[0][n]), summary_scale ** (n == SUMMARY)) for n in names]
         )
-        return value, np.concatenate([into_first.ravel(), units.T @ error]) + penalty * shrunk
-
-    start = np.random.default_rng(0).normal(0, 0.2, inner + (hidden + 1 if hidden else x.shape[1]))
-    first, last = unpack(
-        scipy.optimize.minimize(
-            loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 400}
-        ).x
-    )
-    layers = [first, last[:, None]] if hidden else [last[:, None]]
-    layers[0][:-1] /= spread[:, None]
-    layers[0][-1] -= mean @ layers[0][:-1]
-    return Head(names, [layer.round(5) for layer in layers])
+    else:
+        inputs = np.column_stack([np.hstack([row[name] for row in rows]) for name in names])
+    weights = np.ones(len(inputs)) if weights is None else weights
+    if (targets % 1).any():  # such a row is partly of each class
+        inputs = np.concatenate([inputs, inputs])
+        weights = np.concatenate([weights * (1 - targets), weights * targets])
+        targets = np.repeat([0, 1], len(targets))
+    kept = weights > 0
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        layers = fit_layers(inputs[kept], targets[kept].astype(int), weights[kept], scales, hidden)
+    return Head(names, layers)

@@ -1,10 +1,9 @@
 """Run the streaming phone CNN with LiteRT."""
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
 from liveclf.acoustic.hearing import Heard
-from liveclf.acoustic.litert import quiet_stderr
+from liveclf.acoustic.litert import load_runners
 from liveclf.acoustic.mfcc import BANDS, Filters, RelativeLevel
 from liveclf.units import FRAMES_PER_STEP, Floats
 
@@ -24,22 +23,17 @@ class Cnn:
     """
 
     def __init__(self, tflite: bytes) -> None:
-        with quiet_stderr():
-            interpreter = Interpreter(model_content=tflite, num_threads=1)
-            runners = [
-                interpreter.get_signature_runner(name) for name in interpreter.get_signature_list()
-            ]
-            details = [runner.get_input_details() for runner in runners]
-            sizes = [int(d["features"]["shape"][0]) for d in details]
-            self._runners = dict(sorted(zip(sizes, runners, strict=True), reverse=True))
-            self._fresh = {name: np.zeros(details[0][name]["shape"], np.float32) for name in _STATE}
-            self.inner_size = int(np.prod(runners[0].get_output_details()["inner"]["shape"][1:]))
-            self.run(np.zeros(details[0]["features"]["shape"], np.float32), self.fresh_state())
+        runners = list(load_runners(tflite).values())
+        details = [runner.get_input_details() for runner in runners]
+        sizes = [int(d["features"]["shape"][0]) for d in details]
+        self._runners = dict(sorted(zip(sizes, runners, strict=True), key=lambda pair: -pair[0]))
+        self._fresh = {name: np.zeros(details[0][name]["shape"], np.float32) for name in _STATE}
+        self.inner_size = int(np.prod(runners[0].get_output_details()["inner"]["shape"][1:]))
 
     def fresh_state(self) -> dict[str, Floats]:
         return dict(self._fresh)
 
-    def run(self, features: Floats, state: dict[str, Floats], inner: bool = False) -> Heard:
+    def run(self, features: Floats, state: dict[str, Floats]) -> Heard:
         """Takes at least one step of features, in whole steps, and updates `state`."""
         outputs = []
         for size, runner in self._runners.items():
@@ -51,7 +45,7 @@ class Cnn:
         def joined(name: str) -> Floats:
             return np.concatenate([output[name] for output in outputs])
 
-        return Heard(joined("tokens"), joined("frames"), joined("inner") if inner else None)
+        return Heard(joined("tokens"), joined("frames"), joined("inner"))
 
 
 class CnnStream:
@@ -59,15 +53,12 @@ class CnnStream:
 
     frames_per_step = FRAMES_PER_STEP
 
-    def __init__(
-        self, cnn: Cnn, filters: Filters, language: int, look_ahead: int, inner: bool
-    ) -> None:
+    def __init__(self, cnn: Cnn, filters: Filters, language: int, look_ahead: int) -> None:
         self.look_ahead = self._to_skip = look_ahead
         self._cnn = cnn
         self._state = cnn.fresh_state()
         self._level = RelativeLevel(filters)
         self._language = language
-        self._inner = inner
         self._rest: Floats | None = None
 
     def feed(self, mfccs: Floats) -> Heard | None:
@@ -78,7 +69,7 @@ class CnnStream:
         self._rest = features[steps * FRAMES_PER_STEP :]
         if not steps:
             return None
-        heard = self._cnn.run(features[: steps * FRAMES_PER_STEP], self._state, self._inner)
+        heard = self._cnn.run(features[: steps * FRAMES_PER_STEP], self._state)
         skip = min(self._to_skip, steps)
         self._to_skip -= skip
         if skip == steps:

@@ -40,7 +40,7 @@ class Heard:
     frames: Floats
     """Logits of silence and each phone, 10 ms frames by phones: when each sound came."""
     inner: Floats | None = None
-    """Steps by layers by channels, if asked for."""
+    """Steps by layers by channels, from a model that gives its inner layers."""
 
 
 class Hearing:

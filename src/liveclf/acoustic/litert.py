@@ -1,12 +1,29 @@
-"""What every LiteRT model needs."""
+"""Load a `.tflite` file with LiteRT."""
 
 import contextlib
 import os
 from collections.abc import Iterator
+from typing import Any, Protocol
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+from numpy.typing import NDArray
+
+from liveclf.units import Floats
+
+
+class Runner(Protocol):
+    """One signature of a model. It must stay on one thread at a time."""
+
+    def __call__(self, **inputs: NDArray[Any]) -> dict[str, Floats]: ...
+
+    def get_input_details(self) -> dict[str, dict[str, Any]]: ...
+
+    def get_output_details(self) -> dict[str, dict[str, Any]]: ...
 
 
 @contextlib.contextmanager
-def quiet_stderr() -> Iterator[None]:
+def _quiet_stderr() -> Iterator[None]:
     """LiteRT announces its delegate on file descriptor 2, and has no switch for that."""
     saved = os.dup(2)
     with open(os.devnull, "wb") as null:
@@ -16,3 +33,15 @@ def quiet_stderr() -> Iterator[None]:
     finally:
         os.dup2(saved, 2)
         os.close(saved)
+
+
+def load_runners(tflite: bytes) -> dict[str, Runner]:
+    """By name. Each has run once, so that the first word does not wait for it to get ready."""
+    with _quiet_stderr():
+        interpreter = Interpreter(model_content=tflite, num_threads=1)
+        names = interpreter.get_signature_list()
+        runners: dict[str, Runner] = {n: interpreter.get_signature_runner(n) for n in names}
+        for runner in runners.values():
+            inputs = runner.get_input_details()
+            runner(**{name: np.zeros(i["shape"], i["dtype"]) for name, i in inputs.items()})
+    return runners

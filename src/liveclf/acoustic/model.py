@@ -1,22 +1,22 @@
-"""A model: the CNN's `.tflite` and the JSON card that says how to use it."""
+"""A model: the CNN's `.tflite`, the JSON card that says how to use it, and the checker."""
 
 import functools
-import hashlib
 import io
 import json
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
+from liveclf.acoustic import card as cards
+from liveclf.acoustic.card import Card
+from liveclf.acoustic.checker import CARD, Checker
 from liveclf.acoustic.cnn import Cnn, CnnStream
-from liveclf.acoustic.heads import Head, matrix
+from liveclf.acoustic.heads import matrix, read_heads
 from liveclf.acoustic.mfcc import BANDS, Filters
 from liveclf.acoustic.probe import PARTS, Probe
 from liveclf.acoustic.tokens import TOKENS
 from liveclf.acoustic.track import Track
+from liveclf.acoustic.whisper_input import CHANNELS
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.lexicon.language import DEFAULT_LANGUAGE, check_language, language
 from liveclf.lexicon.phones import PHONES, Pronunciation, sounds
@@ -25,7 +25,7 @@ from liveclf.lexicon.wordlist import Target, WordList, load_words
 from liveclf.storage.checked import restore
 from liveclf.units import FRAMES_PER_STEP, HOP, RATE, WINDOW
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 200_000_000
 _HEADS = {"confidence", "phone_error", "word_error", "register"}
 _THRESHOLDS = {"right", "wrong_alone", "wrong_in_text", "register_margin"}
@@ -40,18 +40,26 @@ FEATURES = {
 }
 
 
-@functools.cache
-def _shipped() -> Path:
-    """In a wheel the folder is inside the package; in a checkout it is at the top."""
-    package = Path(__file__).parents[1]
-    return package / "models" if (package / "models").is_dir() else package.parents[1] / "models"
+def _upgraded(card: Card) -> Card:
+    """A model of format 1 gains the heads that it lacks, if its CNN is the shipped one."""
+    if card["format"] != 1:
+        return card
+    heads = dict(card["heads"])
+    if "register_with_baseline" not in heads:  # `train` took it away with the shipped register
+        heads["own_register"] = heads["register"]
+    newest = json.loads((cards.shipped() / _FILES[1]).read_bytes())
+    if newest["sha256"] == card["sha256"]:
+        heads |= newest["heads"]
+    return card | {"format": FORMAT, "heads": heads}
 
 
 class Model:
     """Loads once and serves many pipelines, on one thread at a time."""
 
-    def __init__(self, tflite: bytes, card: dict[str, Any], path: Path | None = None) -> None:
-        self.tflite, self.card, self.path = tflite, card, path
+    def __init__(self, tflite: bytes, card: Card, path: Path | None = None) -> None:
+        self.tflite = tflite
+        self.card = card = _upgraded(card)
+        self.path = path
         if (
             card["format"] != FORMAT
             or card["features"] != FEATURES
@@ -60,19 +68,18 @@ class Model:
             raise LiveclfError(
                 "The model was made for another version of liveclf. Upgrade liveclf."
             )
-        if hashlib.sha256(tflite).hexdigest() != card["sha256"]:
+        if cards.sha256(tflite) != card["sha256"]:
             raise LiveclfError("The model's CNN does not match its card. Copy or install it again.")
-        self.fingerprint = hashlib.sha256(json.dumps(card).encode()).hexdigest()
-        self.cnn, self.look_ahead = Cnn(tflite), int(card["look_ahead_steps"])
-        mel = np.zeros((WINDOW // 2 + 1, BANDS))
-        for band, (first, weights) in enumerate(card["mel"]):
-            mel[first : first + len(weights), band] = weights
-        self.filters = Filters(matrix(mel), matrix(card["dct"]).reshape(BANDS, BANDS))
-        self.heads = {name: Head.from_card(head) for name, head in card["heads"].items()}
+        self.fingerprint = cards.fingerprint(card)
+        self.cnn = Cnn(tflite)
+        self.look_ahead = int(card["look_ahead_steps"])
+        dct = matrix(card["dct"]).reshape(BANDS, BANDS)
+        self.filters = Filters(cards.mel_filters(card["mel"]).reshape(-1, BANDS), dct)
+        self.heads = read_heads(card["heads"])
         self.thresholds: dict[str, float] = restore(dict[str, float], card["thresholds"])
         if missing := _THRESHOLDS - self.thresholds.keys():
             raise ValueError(f"the threshold {min(missing)!r} is missing")
-        if not 0 <= self.look_ahead <= _MAX_LOOK_AHEAD or mel.min() < 0:
+        if not 0 <= self.look_ahead <= _MAX_LOOK_AHEAD or len(self.filters.mel) != WINDOW // 2 + 1:
             raise ValueError("its front end is out of range")
 
         # What `liveclf train` added.
@@ -82,12 +89,22 @@ class Model:
             normalise(word): Target(word, read_ways(entry["ways"]), heard=read_ways(entry["heard"]))
             for word, entry in card.get("own_words", {}).items()
         }
-        self.word_probe = Probe.from_card(card["own_word_probe"], size) if self.own_words else None
+        self.word_probes = [Probe.from_card(card["own_word_probe"], size)] if self.own_words else []
+        """For the CNN and, in a model of format 2, for the checker."""
+        if self.own_words and (entry := card.get("own_word_checker_probe")):
+            self.word_probes.append(Probe.from_card(entry, PARTS * CHANNELS))
+            if self.word_probes[0].classes != self.word_probes[1].classes:
+                raise ValueError("its heads name different words")
         self.error_probes = {
             word: Probe.from_card(entry, size + 1)
             for word, entry in card.get("own_errors", {}).items()
         }
-        self.has_probes = bool(self.word_probe or self.error_probes)
+
+    @functools.cached_property
+    def checker(self) -> Checker:
+        """Loaded when it is first needed. A lab's model uses the shipped one."""
+        has_its_own = self.path and (self.path / CARD).is_file()
+        return Checker(self.path if self.path and has_its_own else cards.shipped())
 
     def __reduce__(self) -> tuple[object, tuple[Path | None]]:
         """A worker process loads it again by its path."""
@@ -96,7 +113,7 @@ class Model:
     @classmethod
     def load(cls, path: Path | str | None = None) -> "Model":
         """The shipped model, a file from `liveclf train`, or a folder like `models/`."""
-        path = Path(path) if path else _shipped()
+        path = Path(path) if path else cards.shipped()
         try:
             if path.is_dir():
                 tflite, card = ((path / name).read_bytes() for name in _FILES)
@@ -121,12 +138,10 @@ class Model:
                 f"{path} is damaged or not a liveclf model ({error}). Train it again."
             ) from None
 
-    def track(self, lang: str, start: int, keep_steps: int, keep_inner: bool = False) -> Track:
+    def track(self, lang: str, start: int, keep_steps: int) -> Track:
         """A new stretch of audio for the CNN to hear, from sample `start` of the stream."""
         told = language(lang).model_input
-        stream = CnnStream(
-            self.cnn, self.filters, told, self.look_ahead, keep_inner or self.has_probes
-        )
+        stream = CnnStream(self.cnn, self.filters, told, self.look_ahead)
         return Track(self.filters, stream, start, keep_steps)
 
     def word_list(

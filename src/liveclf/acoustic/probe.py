@@ -1,14 +1,18 @@
-"""A lab's own classifier on the CNN's inner layers, as `liveclf train` fits it."""
+"""A lab's own classifier on a model's inner layers, as `liveclf train` fits it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from liveclf.acoustic.heads import matrix
-from liveclf.units import FRAMES_PER_STEP, Floats
+from liveclf.acoustic.checker import Checker
+from liveclf.acoustic.heads import matrix, softmax
+from liveclf.acoustic.track import Track
+from liveclf.units import Floats
 
 PARTS = 3
+_LONGEST_FRAMES = 1000  # that the checker hears of one word
 
 
 def embedding(inner: Floats) -> Floats:
@@ -18,9 +22,12 @@ def embedding(inner: Floats) -> Floats:
     return np.concatenate([third.mean(axis=0).ravel() for third in thirds])
 
 
-def steps_of(start: int, end: int) -> slice:
-    """The steps that hold those frames."""
-    return slice(start // FRAMES_PER_STEP, max(start + 1, end - 1) // FRAMES_PER_STEP + 1)
+def word_embeddings(track: Track, checker: Checker | None, first: int, end: int) -> list[Floats]:
+    """The CNN's embedding of those frames, and the checker's if there is one."""
+    layers = [track.inner(first, end)]
+    if checker:
+        layers.append(checker.lower(track, first, min(end, first + _LONGEST_FRAMES)))
+    return list(map(embedding, layers))
 
 
 @dataclass(frozen=True)
@@ -29,10 +36,11 @@ class Probe:
     weights: Floats
     """Inputs by classes, with the biases as a last row."""
 
+    def logits(self, inputs: Floats) -> Floats:
+        return np.asarray(inputs @ self.weights[:-1] + self.weights[-1])
+
     def __call__(self, inputs: Floats) -> Floats:
-        logits = inputs @ self.weights[:-1] + self.weights[-1]
-        odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+        return softmax(self.logits(inputs))
 
     def to_card(self) -> dict[str, Any]:
         return {"classes": self.classes, "weights": self.weights.astype(float).round(6).tolist()}
@@ -43,3 +51,9 @@ class Probe:
         if probe.weights.shape != (inputs + 1, len(probe.classes)) or len(probe.classes) < 2:
             raise ValueError("a head does not fit the CNN")
         return probe
+
+
+def joint_chances(probes: Sequence[Probe], embeddings: Sequence[Floats]) -> Floats:
+    """By each model that has both a probe and an embedding."""
+    logits = [probe.logits(its) for probe, its in zip(probes, embeddings, strict=False)]
+    return softmax(np.mean(logits, axis=0))

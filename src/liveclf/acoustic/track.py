@@ -6,7 +6,6 @@ import numpy as np
 
 from liveclf.acoustic.hearing import Heard, Hearing, Tape
 from liveclf.acoustic.mfcc import Filters, Mfcc
-from liveclf.acoustic.probe import embedding, steps_of
 from liveclf.units import HOP, RATE, WINDOW, Floats
 
 _CLOSING_STEPS = 4  # of silence, after which a model has heard that the last word ended
@@ -57,9 +56,18 @@ class Track:
         """How many frames hold audio, and not the silence that closes the stretch."""
         return self.frame_at(self.seconds(self.hearing.frames.end))
 
-    def embedding(self, first: int, end: int) -> Floats:
-        """Those frames as a lab's own heads see them."""
-        return embedding(self._inner[steps_of(first, end)])
+    def inner(self, first: int, end: int) -> Floats:
+        """The model's inner layers in the steps that hold those frames."""
+        size = self.hearing.frames_per_step
+        return self._inner[first // size : max(first + 1, end - 1) // size + 1]
+
+    def loudness(self, first: int, end: int) -> Floats:
+        """Each of those frames' loudest band, in dB."""
+        return np.asarray((self.mfccs[first:end] @ self.filters.dct.T).max(axis=1))
+
+    def frames_known_at(self, heard_until: int) -> int:
+        """How many frames had come when the model gave the step before `heard_until`."""
+        return (heard_until + self._model.look_ahead) * self.hearing.frames_per_step
 
     def speech_span(self) -> tuple[int, int]:
         """In a clip of one word: the frames of its longest speech, bridging short pauses."""

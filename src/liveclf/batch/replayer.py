@@ -15,7 +15,7 @@ from liveclf.events import Event
 from liveclf.lexicon.wordlist import WordList
 from liveclf.pipeline import Pipeline
 from liveclf.prosody import speakers
-from liveclf.prosody.register import Baseline
+from liveclf.prosody.baselines import Baseline
 from liveclf.recording import derived
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.edits import EDITS
@@ -32,6 +32,7 @@ class Options:
     one_word: bool
     sensitivity: float
     channel: int | None
+    quick: bool = False
 
 
 @dataclass
@@ -52,6 +53,7 @@ class Replayer:
             options.words,
             one_word=options.one_word,
             sensitivity=options.sensitivity,
+            quick=options.quick,
             model=options.model,
         )
         self._settings = settings_of(self.pipeline, channel=options.channel)
@@ -132,7 +134,7 @@ def _clear(job: Job, folder: Path) -> None:
         )
     if (folder / EVENTS).exists():
         annotation = Annotation.read(folder / EVENTS, old.seconds)
-        changed = derived.edited(folder, annotation)
+        changed = derived.edited(folder, annotation, old.format)
         if old.checked:
             changed.append(derived.TEXTGRID)
     else:

@@ -39,6 +39,10 @@ Channel = Annotated[
     int | None,
     Option(min=1, metavar="N", help="[default: the first; in a file, or a much louder one]"),
 ]
+Quick = Annotated[
+    bool,
+    Option("--quick", help="The CNN alone: several times as fast, but it misses more in talk."),
+]
 Speaker = Annotated[str | None, Option(metavar="ID", help="Use and keep this speaker's baseline.")]
 
 
@@ -76,6 +80,7 @@ def listen(
     ] = None,
     speaker: Speaker = None,
     sensitivity: Sensitivity = 0.5,
+    quick: Quick = False,
     errors: Errors = None,
     model: ModelFile = None,
     check: Annotated[
@@ -93,7 +98,7 @@ def listen(
     from liveclf.pipeline import Pipeline
 
     listed, loaded = load_setup(words, lang, errors, model)
-    pipeline = Pipeline(listed, sensitivity=sensitivity, model=loaded)
+    pipeline = Pipeline(listed, sensitivity=sensitivity, quick=quick, model=loaded)
     run_listen(
         pipeline,
         device,
@@ -127,6 +132,7 @@ def replay(
     rate: Annotated[int, Option(metavar="HZ", help="The sample rate of -.")] = 16000,
     speaker: Speaker = None,
     sensitivity: Sensitivity = 0.5,
+    quick: Quick = False,
     errors: Errors = None,
     model: ModelFile = None,
     json: Json = False,
@@ -136,7 +142,9 @@ def replay(
     from liveclf.cli.replay import run_replay
     from liveclf.cli.words import load_setup
 
-    options = Options(*load_setup(words, lang, errors, model), one_word, sensitivity, channel)
+    options = Options(
+        *load_setup(words, lang, errors, model), one_word, sensitivity, channel, quick
+    )
     raise typer.Exit(run_replay(paths, options, out, jobs, shard, rate, speaker, json))
 
 

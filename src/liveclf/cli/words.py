@@ -39,22 +39,15 @@ def run_words(
     width = max(len(target.word) for target in listed.targets)
     for target in listed.targets:
         ways = [written(way) for way in (*target.ways, target.british) if way]
+        forms = [form.text for form in target.forms]
         if as_json:
-            alike = [
-                other
-                for pair in pairs
-                if target.word in pair
-                for other in pair
-                if other != target.word
-            ]
-            print(
-                json.dumps(
-                    {"word": target.word, "pronunciations": ways, "alike": alike},
-                    ensure_ascii=False,
-                )
-            )
+            its_pairs = (pair for pair in pairs if target.word in pair)
+            alike = [other for pair in its_pairs for other in pair if other != target.word]
+            entry = {"word": target.word, "pronunciations": ways, "alike": alike, "forms": forms}
+            print(json.dumps(entry, ensure_ascii=False))
         else:
-            print(printable(f"{padded(target.word, width)}  {'   or   '.join(ways)}"))
+            also = f"   (also {', '.join(forms)})" if forms else ""
+            print(printable(f"{padded(target.word, width)}  {'   or   '.join(ways)}{also}"))
     if pairs:
         tell(
             "warning: one sound apart, so easy to confuse: "

@@ -5,53 +5,34 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from typing import Any
 
 import numpy as np
 import soxr
-from sklearn.linear_model import LogisticRegression
 
+from liveclf.acoustic.card import Card
+from liveclf.acoustic.heads import Head
 from liveclf.acoustic.model import Model
-from liveclf.acoustic.probe import Probe
+from liveclf.acoustic.probe import Probe, embedding, joint_chances, word_embeddings
 from liveclf.acoustic.tokens import TOKENS
 from liveclf.acoustic.track import Track
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.learn import predict
 from liveclf.learn.clips import RIGHT, LabelledClip, labelled, refuse
+from liveclf.learn.fitting import fit_probe
 from liveclf.learn.predict import Prediction
 from liveclf.learn.splits import folds
 from liveclf.lexicon.phones import Pronunciation, sounds
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import MAX_PHONES, WordList
 from liveclf.pronunciation.assess import OWN_WRONG, with_error_odds
-from liveclf.prosody.register import head_inputs, style
+from liveclf.prosody.baselines import style
+from liveclf.prosody.register import OWN_REGISTER, own_inputs
 from liveclf.scorer import Scorer
 from liveclf.units import STEP, Floats, Ints
 
-Card = dict[str, Any]
 _VOICES = (1.0, 0.92, 1.09)  # speeds: each clip also stands for a larger and a smaller speaker
 _AUGMENT_BELOW = 100  # clips a word
 _HEARD_WAYS = 4
-
-
-def fit_probe(
-    inputs: Floats, labels: Sequence[str], strength: float, scales: Floats | float = 1.0
-) -> Probe:
-    """Logistic regression on standardised inputs, folded into one matrix."""
-    classes, mean, spread = (
-        tuple(sorted(set(labels))),
-        inputs.mean(axis=0),
-        (inputs.std(axis=0) + 1e-3) / scales,
-    )
-    weights = np.zeros((inputs.shape[1] + 1, len(classes)))
-    if len(classes) > 1:
-        # Weighing every row is the same as `C`, which scikit-learn 1.10 replaces by `alpha`.
-        fitted = LogisticRegression(max_iter=200, tol=1e-3).fit(
-            (inputs - mean) / spread, labels, sample_weight=np.full(len(labels), strength)
-        )
-        rows = fitted.coef_.T / spread[:, None]
-        weights[:, -rows.shape[1] :] = np.vstack([rows, fitted.intercept_ - mean @ rows])
-    return Probe(classes, weights)
 
 
 class Task(ABC):
@@ -94,7 +75,8 @@ class Words(Task):
                 ]
             )
         self._spelt, self._heard, counts = spelt, [], Counter(self.labels)
-        self._inputs: list[Floats] = []
+        self._inputs: list[list[Floats]] = []
+        """For each clip and each model, voices by values."""
         for clip in self.clips:
             audio, voices = (
                 clip.audio(),
@@ -104,24 +86,24 @@ class Words(Task):
                 _track(model, words.lang, audio if speed == 1 else soxr.resample(audio, speed, 1))
                 for speed in voices
             ]
-            self._inputs.append(
-                np.array([track.embedding(*track.speech_span()) for track in tracks])
-            )
+            by_voice = [word_embeddings(t, model.checker, *t.speech_span()) for t in tracks]
+            self._inputs.append(list(map(np.array, zip(*by_voice, strict=True))))
             self._heard.append(_phones_heard(tracks[0]))
         self.before = None if unlisted else predict.predict_words(model, words, self.clips)
 
-    def _fit(self, train: Sequence[int] | Ints) -> Probe:
-        labels = [self.labels[i] for i in train for _ in self._inputs[i]]
-        return fit_probe(np.concatenate([self._inputs[i] for i in train]), labels, 0.05)
+    def _fit(self, train: Sequence[int] | Ints) -> list[Probe]:
+        labels = [self.labels[i] for i in train for _ in self._inputs[i][0]]
+        by_model = zip(*(self._inputs[i] for i in train), strict=True)
+        return [fit_probe(np.concatenate(inputs), labels, 0.05) for inputs in by_model]
 
     def test(self, train: Ints, test: Ints) -> list[Prediction]:
-        probe = self._fit(train)
-        chances = probe(np.array([self._inputs[i][0] for i in test]))
+        probes = self._fit(train)
+        chances = [joint_chances(probes, [its[0] for its in self._inputs[i]]) for i in test]
         return [
             Prediction(
                 self.clips[i],
                 self.labels[i],
-                probe.classes[p.argmax()] if self._heard[i] else predict.NOTHING,
+                probes[0].classes[p.argmax()] if self._heard[i] else predict.NOTHING,
                 float(p.max()),
             )
             for i, p in zip(test, chances, strict=True)
@@ -144,14 +126,16 @@ class Words(Task):
                 "ways": [" ".join(way) for way in ways],
                 "heard": [" ".join(way) for way in heard],
             }
+        on_cnn, on_checker = self._fit(range(len(self.clips)))
         return card | {
             "own_words": words,
-            "own_word_probe": self._fit(range(len(self.clips))).to_card(),
+            "own_word_probe": on_cnn.to_card(),
+            "own_word_checker_probe": on_checker.to_card(),
         }
 
 
 def _track(model: Model, lang: str, audio: Floats) -> Track:
-    track = model.track(lang, 0, len(audio) // STEP + 1, keep_inner=True)
+    track = model.track(lang, 0, len(audio) // STEP + 1)
     track.feed(audio, last=True)
     return track
 
@@ -180,11 +164,21 @@ class Register(Task):
     def __init__(self, model: Model, words: WordList, clips: list[LabelledClip]) -> None:
         self.clips = labelled(clips, lambda clip: clip.register, "register")
         self.labels = [clip.register or "" for clip in self.clips]
-        self._utterances = predict.hear_utterances(model, words.lang, self.clips)
+        heads = {name: head for name, head in model.card["heads"].items() if name != OWN_REGISTER}
+        as_shipped = (
+            Model(model.tflite, model.card | {"heads": heads})
+            if OWN_REGISTER in model.heads
+            else model
+        )
+        self._utterances = predict.hear_utterances(as_shipped, words.lang, self.clips)
         self._inputs = [
-            [head_inputs(style(u) or {}, None) for u in its] for its in self._utterances
+            [own_inputs(style(u) or {}, u.register_p or 0.0) for u in its]
+            for its in self._utterances
         ]
-        self.before = list(map(predict.register_prediction, self.clips, self._utterances))
+        heard = self._utterances
+        if as_shipped is not model:
+            heard = predict.hear_utterances(model, words.lang, self.clips)
+        self.before = list(map(predict.register_prediction, self.clips, heard))
 
     def _fit(self, train: Sequence[int] | Ints) -> tuple[list[str], Probe]:
         rows, labels = (
@@ -210,15 +204,9 @@ class Register(Task):
         ]
 
     def fitted(self, card: Card) -> Card:
-        """The shipped head for baselines goes, since it was fitted to other speakers."""
         names, probe = self._fit(range(len(self.clips)))
-        heads = {
-            name: head for name, head in card["heads"].items() if not name.startswith("register")
-        }
-        return card | {
-            "heads": heads
-            | {"register": {"inputs": names, "layers": [probe.weights[:, 1:].tolist()]}}
-        }
+        own = Head(names, [probe.weights[:, 1:]])
+        return card | {"heads": card["heads"] | {OWN_REGISTER: own.to_card()}}
 
 
 def _word_and_verdict(clip: LabelledClip) -> str:
@@ -253,13 +241,15 @@ class Errors(Task):
                 if len(p) > 1
             ]
         )
-        scorer = Scorer(words, model, keep_inner=True)
+        scorer = Scorer(words, model)
         self._inputs: dict[int, Floats] = {}  # for the clips in which the word was spoken
         for i, (clip, prompt) in enumerate(zip(self.clips, prompts, strict=True)):
             track, (found,) = scorer.find(clip.audio(), prompt)
             if found:
                 attempt = scorer.describer.attempt(track, found)
-                self._inputs[i] = with_error_odds(track.embedding(found.start, found.end), attempt)
+                self._inputs[i] = with_error_odds(
+                    embedding(track.inner(found.start, found.end)), attempt
+                )
         self.before = predict.predict_errors(model, words, self.clips)
 
     def _fit(self, word: str | None, train: Sequence[int] | Ints) -> Probe | None:

@@ -30,6 +30,7 @@ class Language:
     model_input: int
     drill: str
     dictionary: str | None
+    possessive: str | None
     keeps_accents: bool
     aspirates: bool
     typed_symbols: str
@@ -40,6 +41,7 @@ class Language:
     voice: Voice
     second_voice: Voice | None
     variants: list[dict[str, str]]
+    forms: list[dict[str, Any]]
     errors: list[dict[str, Any]]
 
 
@@ -54,6 +56,7 @@ def language(lang: str) -> Language:
     code = check_language(lang)
     fields = tomllib.loads((_FOLDER / f"{code}.toml").read_text(encoding="utf-8"))
     voices = {name: Voice(**fields[name]) for name in ("voice", "second_voice") if name in fields}
-    optional: dict[str, Any] = {"dictionary": None, "second_voice": None, "variants": []}
+    optional: dict[str, Any] = dict.fromkeys(("dictionary", "possessive", "second_voice"))
+    optional["variants"] = []
     fields = optional | fields | voices | {"code": code}
     return Language(**fields)

@@ -45,7 +45,7 @@ def in_second_accent(
     return way if is_new else None
 
 
-def _with_variants(word: str, said: Pronunciation, lang: str) -> list[Pronunciation]:
+def with_variants(word: str, said: Pronunciation, lang: str) -> list[Pronunciation]:
     ways = [said]
     for rule in language(lang).variants:
         sounds = tuple(rule["sounds"].split())
@@ -70,6 +70,6 @@ def pronounce(words: Collection[str], lang: str) -> dict[str, list[Pronunciation
         except ValueError:
             marked = []
         said = [phones.in_language(way, lang) for way in marked]
-        ways = [variant for way in said for variant in _with_variants(word, way, lang)]
+        ways = [variant for way in said for variant in with_variants(word, way, lang)]
         result[word] = [way for way in dict.fromkeys(ways) if phones.sounds(way)]
     return result

@@ -11,15 +11,17 @@ from pathlib import Path
 
 from liveclf.errors import UsageError
 from liveclf.lexicon import phones, spelling
+from liveclf.lexicon.forms import Form, automatic_forms
 from liveclf.lexicon.language import DEFAULT_LANGUAGE, check_language, language
 from liveclf.lexicon.phones import Pronunciation
 from liveclf.lexicon.typical_errors import TypicalError, typical_errors
 from liveclf.storage import tables
 
-MAX_WORDS, MAX_PHONES, MAX_WAYS = 2000, 60, 8
+MAX_WORDS, MAX_PHONES, MAX_WAYS, MAX_FORMS = 2000, 60, 8, 20
 PRESETS = {"dutch-12": "nl", "english-49": "en", "vowels-12": "en"}
 _PUNCTUATION = '.,;:!?"“”„()[]…–—-'
-_COLUMNS = ("word", "pronunciation", "error", "recording", "pair")
+_COLUMNS = ("word", "pronunciation", "error", "recording", "pair", "forms")
+_NO_FORMS = "-–—"  # a spreadsheet may turn the hyphen into a dash
 _HEADING = re.compile(
     r"(target[ _]?)?words?([ _]?list)?:?|(doel)?woord(en)?(lijst)?:?"
     r"|targets?|stimul(i|us)|items?|x",  # x is what R calls a vector
@@ -48,6 +50,10 @@ class Target:
     """The word to drill it against."""
     heard: tuple[Pronunciation, ...] = ()
     """How the CNN hears a lab's own clips of it."""
+    given_forms: tuple[str, ...] | None = None
+    """From the list's `forms` column. They replace the automatic ones."""
+    forms: tuple[Form, ...] = ()
+    """Its other forms, such as the plural, which count as this word."""
 
 
 Learned = Mapping[str, Target]
@@ -110,8 +116,27 @@ def list_of(entries: Sequence[Target], lang: str, learned: Learned | None) -> tu
             error=first.error or target.error,
             recording=first.recording or target.recording,
             pair=first.pair or target.pair,
+            given_forms=target.given_forms if first.given_forms is None else first.given_forms,
         )
-    return tuple(same_word.values())
+    return tuple(replace(target, forms=_forms(target, lang)) for target in same_word.values())
+
+
+def _forms(target: Target, lang: str) -> tuple[Form, ...]:
+    """A form that the rules know is built on the word's own pronunciation."""
+    automatic = automatic_forms(Form(target.word, target.ways), lang)
+    if target.given_forms is None:
+        return automatic
+    if len(target.given_forms) > MAX_FORMS:
+        raise UsageError(f"{target.word!r} has over {MAX_FORMS} forms. Keep those that are said.")
+    known = {spelling.normalise(form.text): form.ways for form in automatic}
+    texts = [
+        t for t in target.given_forms if spelling.normalise(t) != spelling.normalise(target.word)
+    ]
+    fix = f"Respell the forms of {target.word!r}, with spaces between them."
+    return tuple(
+        Form(form.word, known.get(spelling.normalise(form.word), form.ways))
+        for form in spell([Target(text) for text in texts], lang, fix=fix)
+    )
 
 
 def load_text(
@@ -181,12 +206,26 @@ def _read(path: Path) -> list[Target]:
         )
         cell = row.cells.get
         error = cell("error", "").lower() or None
+        forms = _split_forms(row.cells["forms"], row.cells["word"]) if cell("forms") else None
         entries.append(
             Target(
-                row.cells["word"], (), None, cell("pronunciation"), error, recording, cell("pair")
+                row.cells["word"],
+                pronunciation=cell("pronunciation"),
+                error=error,
+                recording=recording,
+                pair=cell("pair"),
+                given_forms=forms,
             )
         )
     return entries
+
+
+def _split_forms(cell: str, word: str) -> tuple[str, ...]:
+    """Spaces separate forms, except in a run with a phrase's own initials, such as "red balls"."""
+    letter = r"[^\s,;/]"
+    phrase = r"\s+".join(f"{re.escape(part[0])}{letter}*" for part in word.split())
+    texts = re.findall(f"{phrase}|{letter}+", cell, re.IGNORECASE)
+    return tuple(" ".join(text.split()) for text in texts if text.strip(_NO_FORMS))
 
 
 def _plain_list(text: str, path: Path) -> list[Target]:

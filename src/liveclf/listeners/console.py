@@ -9,7 +9,7 @@ from liveclf.storage.jsonl import to_line
 from liveclf.storage.text import padded, printable, tell
 
 _WORD_WIDTH = 18
-_ROW = "{:>8} {:>8}  {} {:>10}  {:<12} {}"
+_ROW = "{:>8} {:>8}  {} {:>10}  {:<7} {:<12} {}"
 
 
 def tell_alert(file: str | None, event: Alert | Gap) -> None:
@@ -22,9 +22,15 @@ def tell_alert(file: str | None, event: Alert | Gap) -> None:
 
 
 def register_text(event: Word | Utterance) -> str:
+    if event.voice == "infant":
+        return ""
     return (
         event.register if event.register_p is None else f"{event.register} {event.register_p:.2f}"
     )
+
+
+def word_text(word: Word) -> str:
+    return word.word if word.form == word.word else f"{word.word} ({word.form})"
 
 
 def verdict_text(word: Word) -> str:
@@ -54,7 +60,7 @@ class Console:
         if self._json:
             self.print(to_line(event, **{"file": file} if file else {}))
         elif isinstance(event, Word):
-            self._row(file, event, event.word, f"{event.confidence:.2f}", verdict_text(event))
+            self._row(file, event, word_text(event), f"{event.confidence:.2f}", verdict_text(event))
         elif isinstance(event, Utterance):
             self._row(file, event, "(utterance)", "", "")
 
@@ -64,7 +70,9 @@ class Console:
         if not self._started:
             self._started = True
             word = padded("word", _WORD_WIDTH)
-            self.print(_ROW.format("start", "end", word, "confidence", "register p", "error p"))
+            self.print(
+                _ROW.format("start", "end", word, "confidence", "voice", "register p", "error p")
+            )
         if self._headings and file != self._file:
             self._file = file
             self.print(printable(f"{file}:"))
@@ -73,6 +81,7 @@ class Console:
             f"{event.end:.2f}",
             padded(what, _WORD_WIDTH),
             confidence,
+            event.voice,
             register_text(event),
             verdict,
         )

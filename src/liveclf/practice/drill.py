@@ -75,11 +75,16 @@ class Drill:
                 max(0, round((event.start - _BEFORE) * RATE)),
                 round((event.end + _AFTER) * RATE),
             )
-            self.last = target, audio = self.order.prompt, self._audio[first:end].copy()
-            feedback = judge_attempt(self._scorer, audio, target, first)
-            self.order.note(feedback.verdict)
+            target = self.order.prompt
+            audio = self._audio[first:end].copy()
+            if event.voice == "infant":  # no try of the learner's, so it does not use one up
+                feedback = Feedback(target.word, "unheard", "That was not speech.")
+            else:
+                self.last = target, audio
+                feedback = judge_attempt(self._scorer, audio, target, first)
+                self.order.note(feedback.verdict)
         self.history.add(self.words.lang, feedback)
-        if self._keep_audio:
+        if self._keep_audio and event.voice != "infant":
             self._save(self._keep_audio, target, audio)
         for listener in self.on_feedback:
             listener(feedback)

@@ -14,6 +14,8 @@ from liveclf.events import Phone, Verdict, Word
 from liveclf.lexicon.phones import VOWELS
 from liveclf.lexicon.wordlist import Target, WordList
 from liveclf.scorer import Scorer
+from liveclf.search.found import Found
+from liveclf.spotting.evidence import attempt_measures
 from liveclf.units import Floats
 
 Point = tuple[float, float]
@@ -27,7 +29,8 @@ VOWEL_PLACES: dict[str, Point] = {
     "ʌ": (0.65, 0.7), "ɔ": (1, 0.7), "ɔɪ": (1, 0.6), "æ": (0.2, 0.85), "a": (0.45, 1),
     "aɪ": (0.55, 1), "aʊ": (0.5, 0.95), "ɑ": (0.9, 1),
 }  # fmt: skip
-_OTHER_WORD = 0.5  # of the phones wrong: then it was no attempt at this word
+_ATTEMPT_FROM = 0.5  # the probability that it was an attempt at this word
+_OTHER_WORD = 0.5  # of the phones wrong: the same line, for a lab's model that has no such head
 
 
 @dataclass(frozen=True)
@@ -77,13 +80,19 @@ def _diagnose(word: Word, worst: Phone, words: WordList) -> tuple[str, str]:
     return message, next(named, tip)
 
 
+def _is_another_word(scorer: Scorer, track: Track, found: Found, word: Word) -> bool:
+    if word.verdict == "right":
+        return False
+    if head := scorer.model.heads.get("attempt"):
+        return bool(head(attempt_measures(track, scorer.words.lang, found)) < _ATTEMPT_FROM)
+    changed = sum(phone.heard != phone.phone for phone in word.phones)
+    return changed > max(1, _OTHER_WORD * len(word.phones))
+
+
 def judge_attempt(scorer: Scorer, audio: Floats, target: Target, start: int) -> Feedback:
-    track, found = scorer.find(audio, [target], start)
-    word = scorer.describe(track, found)[0]
-    if word is None or (
-        word.verdict != "right"
-        and sum(p.heard != p.phone for p in word.phones) > max(1, _OTHER_WORD * len(word.phones))
-    ):
+    track, (found,) = scorer.find(audio, [target], start)
+    (word,) = scorer.describe(track, [found])
+    if not (found and word) or _is_another_word(scorer, track, found, word):
         return Feedback(target.word, "unheard", "That did not sound like this word. Try again.")
     worst = max(word.phones, key=lambda phone: phone.error_p or 0)
     message, tip = "Right.", None

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from liveclf.acoustic.hearing import Hearing
 from liveclf.acoustic.tokens import numbers
 from liveclf.lexicon.phones import Pronunciation, sounds
 from liveclf.lexicon.wordlist import Target
@@ -32,7 +31,8 @@ class Attempt:
     """Where a lab has fitted its own detector for the word."""
 
 
-def attempt_at(hearing: Hearing, lang: str, found: Found) -> Attempt:
+def attempt_at(lang: str, found: Found) -> Attempt:
+    hearing = found.hearing
     pattern = found.hit.pattern
     phones = numbers(pattern.way)
     goodness = Goodness(lang)

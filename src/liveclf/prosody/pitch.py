@@ -42,6 +42,17 @@ def pitch(samples: Floats) -> Floats:
     return np.where((best["frequency"] > 0) & ~is_ringing, best["frequency"], np.nan)
 
 
+def standard_pitch(samples: Floats) -> Floats:
+    """By Praat's own settings but for the ceiling: slower, and voiced more readily."""
+    if len(samples) <= 3 * RATE / _FLOOR_HZ:  # its window holds three periods
+        return np.empty(0)
+    sound = parselmouth.Sound(samples.astype(float), RATE)
+    hertz = sound.to_pitch_ac(None, _FLOOR_HZ, pitch_ceiling=_CEILING_HZ).selected_array[
+        "frequency"
+    ]
+    return np.where(hertz > 0, hertz, np.nan)
+
+
 def without_jumps(hertz: Floats) -> Floats:
     """Drop stretches that are very short, or lie apart from the rest: creak and tracking errors."""
     semitones = 12 * np.log2(hertz)

@@ -1,69 +1,67 @@
-"""Infant- or adult-directed, from prosody.
+"""Infant- or adult-directed, from how the speech sounds and from its prosody.
 
 Pitch height counts only against the speaker's own baseline: a child is not infant-directed.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
+from statistics import fmean
 
-from liveclf.acoustic.model import Model
-from liveclf.events import Prosody, Register, Utterance
+from liveclf.acoustic.heads import SUMMARY, Measures
+from liveclf.acoustic.summary import Voter
+from liveclf.events import Register
+from liveclf.prosody.baselines import STYLE, Baseline, style
 from liveclf.prosody.meter import Measured
+from liveclf.units import Floats
 
-BASELINE_SECONDS = 5.0
+OWN_REGISTER = "own_register"
+"""The head that a lab has fitted to its own clips."""
+_NEVER = 0.001  # probabilities are rounded to this
 _MIN_SPEECH = 0.25  # seconds, below which nothing is judged
 _FULL_SPEECH = 1.2  # seconds, below which the odds are drawn towards even
 
-Baseline = dict[str, float]
-"""The `style` of a speaker talking to adults."""
-STYLE = ("pitch", "range", "movement", "rate", "change", "tilt")
+
+def head_name(baseline: Baseline | None) -> str:
+    if not baseline:
+        return "register"
+    return "register_with_baseline" if len(baseline) == len(STYLE) else "register_with_low_pitch"
 
 
-def style(p: Prosody) -> dict[str, float] | None:
-    """The measures on scales where a difference means the same for every voice."""
-    if not (p.f0_median_hz and p.spectral_change):
-        return None
-    if p.f0_range_st is None or p.f0_movement_st_per_s is None or p.spectral_tilt_db is None:
-        return None
-    logs = (
-        p.f0_median_hz,
-        p.f0_range_st + 1,
-        p.f0_movement_st_per_s + 2,
-        p.phones_per_s + 1,
-        p.spectral_change,
-    )
-    return dict(zip(STYLE, (*map(math.log, logs), p.spectral_tilt_db), strict=True))
+def head_inputs(measures: dict[str, float], summary: Floats, baseline: Baseline | None) -> Measures:
+    """Each measure that the baseline has is taken relative to it."""
+    baseline = baseline or {}
+    relative = {name: value - baseline.get(name, 0) for name, value in measures.items()}
+    if "pitch" not in baseline:
+        del relative["pitch"]
+    return {SUMMARY: summary} | relative
 
 
-def baseline_of(utterances: Iterable[Utterance]) -> Baseline | None:
-    """Means weighted by length; None from too little speech."""
-    measured = [(u.end - u.start, measures) for u in utterances if (measures := style(u))]
-    if (total := sum(seconds for seconds, _ in measured)) < BASELINE_SECONDS:
-        return None
-    return {
-        name: round(sum(seconds * m[name] for seconds, m in measured) / total, 4) for name in STYLE
-    }
+def own_inputs(measures: dict[str, float], shipped_p: float) -> dict[str, float]:
+    """A lab's few clips need only correct what the shipped head says."""
+    inputs = {name: value for name, value in measures.items() if name != "pitch"}
+    return inputs | {"shipped": math.log((shipped_p + _NEVER) / (1 - shipped_p + _NEVER))}
 
 
-def head_inputs(measures: dict[str, float], baseline: Baseline | None) -> dict[str, float]:
-    if baseline is None:
-        return {name: value for name, value in measures.items() if name != "pitch"}
-    return {name: value - baseline[name] for name, value in measures.items()}
+def _vote(voter: Voter, measures: dict[str, float], baseline: Baseline | None) -> float:
+    """A lab's model with an older CNN has no head for every kind of baseline."""
+    if head_name(baseline) not in voter.heads:
+        baseline = None
+    return float(voter.heads[head_name(baseline)](head_inputs(measures, voter.summary, baseline)))
 
 
 def judge_register(
-    model: Model, measured: Measured, baseline: Baseline | None
+    voters: Sequence[Voter], margin: float, measured: Measured, baseline: Baseline | None
 ) -> tuple[float | None, Register]:
+    """The CNN is the first voter. It is unsure within `margin` of even odds."""
     if not (measures := style(measured.prosody)) or measured.speech_seconds < _MIN_SPEECH:
         return None, "unsure"
-    if "register_with_baseline" not in model.heads:  # a lab's own head does without
-        baseline = None
-    p = float(
-        model.heads["register_with_baseline" if baseline else "register"](
-            head_inputs(measures, baseline)
-        )
-    )
-    p = round(0.5 + (p - 0.5) * min(1, measured.speech_seconds / _FULL_SPEECH), 3)
-    if abs(p - 0.5) < model.thresholds["register_margin"]:
+
+    def shrunk(p: float) -> float:
+        return round(0.5 + (p - 0.5) * min(1, measured.speech_seconds / _FULL_SPEECH), 3)
+
+    p = shrunk(fmean(_vote(voter, measures, baseline) for voter in voters))
+    if own := voters[0].heads.get(OWN_REGISTER):
+        p = shrunk(float(own(own_inputs(measures, p))))
+    if abs(p - 0.5) < margin:
         return p, "unsure"
     return p, "infant" if p > 0.5 else "adult"

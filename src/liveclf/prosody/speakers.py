@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from liveclf.errors import LiveclfError
-from liveclf.prosody.register import STYLE, Baseline
+from liveclf.prosody.baselines import STYLE, Baseline
 from liveclf.storage.checked import DAMAGE, restore
 from liveclf.storage.text import write_whole
 

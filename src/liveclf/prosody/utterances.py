@@ -1,14 +1,9 @@
-"""Tell speech from the noise that the VAD let through, and describe each utterance."""
+"""Tell speech from the noise that the VAD let through."""
 
 import numpy as np
 
 from liveclf.acoustic.hearing import Hearing
-from liveclf.acoustic.model import Model
 from liveclf.acoustic.tokens import IS_VOWEL
-from liveclf.acoustic.track import Track
-from liveclf.events import Utterance
-from liveclf.prosody.meter import ProsodyMeter
-from liveclf.prosody.register import Baseline, judge_register
 
 MAX_UTTERANCE_STEPS = 667
 """20 s. Longer speech is reported in parts."""
@@ -28,13 +23,3 @@ def is_speech(hearing: Hearing, first: int, end: int) -> bool:
     size = hearing.frames_per_step
     probs = np.exp(hearing.tokens[first // size : end // size + 1])
     return bool(probs[:, IS_VOWEL].sum() > _LEAST_VOWELS and probs[:, 1:].sum() > _LEAST_TOKENS)
-
-
-def describe_utterance(
-    model: Model, track: Track, meter: ProsodyMeter, end: int, baseline: Baseline | None
-) -> Utterance:
-    measured = meter.measure(end)
-    register = judge_register(model, measured, baseline)
-    return Utterance(
-        track.seconds(meter.first), track.seconds(end), *register, **vars(measured.prosody)
-    )

@@ -36,7 +36,11 @@ COLUMNS: Columns = {
     "f1_hz": ("Its first formant, over its middle third.", "Hz"),
     "f2_hz": ("Its second formant, over its middle third.", "Hz"),
     "text": ("A note's or a warning's text.", None),
+    "form": ("The form of the word that was said, such as its plural.", None),
+    "voice": ("Who is heard: adult, child, infant or unsure.", None),
+    "unmeasured": ("Why a word's pitch or formants are missing.", None),
 }
+_SINCE_FORMAT_2 = ("form", "voice", "unmeasured")
 CORPUS_COLUMNS = COLUMNS | {
     "file": ("The file that was replayed, from the corpus's folder.", None),
     "speaker": ("Who speaks in that file, where that was given.", None),
@@ -53,6 +57,13 @@ _TRIAL_TYPES = {
     "gap": "Audio that was lost, and stands as silence.",
     "warning": "A fault in the input or the disk.",
 }
+
+
+def columns_of(version: int) -> Columns:
+    """Those of a recording's folder in that format."""
+    return {
+        name: its for name, its in COLUMNS.items() if version > 1 or name not in _SINCE_FORMAT_2
+    }
 
 
 def word_row(said: Said) -> Row:

@@ -5,10 +5,11 @@ import functools
 from collections.abc import Iterable
 from dataclasses import replace
 
-from liveclf.acoustic.model import Model
+from liveclf.acoustic.model import Model, read_ways
 from liveclf.audio.cut import cut
 from liveclf.errors import LiveclfError
 from liveclf.events import Utterance, Word
+from liveclf.lexicon.forms import Form
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import Target, WordList, load_words
 from liveclf.pipeline import Pipeline
@@ -211,7 +212,9 @@ def _measured(folder: Folder, places: list[Interval]) -> list[Said]:
     """Measure each new or moved word between the boundaries that the person gave it."""
     lang = folder.manifest.settings["lang"]
     listed = folder.manifest.settings["words"]
-    spelt = {normalise(word): word for word in listed}
+    forms = folder.manifest.forms()
+    spelt = {normalise(form): word for word, its in forms.items() for form in its}
+    spelt |= {normalise(word): word for word in listed}
     words = [
         Said(start, end, spelt.get(normalise(label), label), "corrected", None)
         for start, end, label in places
@@ -221,16 +224,28 @@ def _measured(folder: Folder, places: list[Interval]) -> list[Said]:
     model = Model.load()
 
     @functools.cache
-    def pipeline_for(word: str) -> Pipeline:
-        ways = tuple(tuple(way.split()) for way in listed.get(word, ()))
-        targets = WordList.of([Target(word, ways)], lang) if ways else load_words([word], lang)
-        return Pipeline(targets, one_word=True, model=model)
+    def pipeline_for(word: str, form: str | None) -> Pipeline:
+        if form:
+            targets = WordList.of([Target(form, read_ways(forms[word][form]))], lang)
+        elif word in listed:
+            others = tuple(
+                Form(text, read_ways(ways)) for text, ways in forms.get(word, {}).items()
+            )
+            targets = WordList.of([Target(word, read_ways(listed[word]), forms=others)], lang)
+        else:
+            targets = load_words([word], lang)
+        quick = not folder.manifest.settings.get("checker")
+        return Pipeline(targets, one_word=True, quick=quick, model=model)
 
     for i, samples in cut(folder.audio, [(said.start, said.end) for said in words]):
         with contextlib.suppress(LiveclfError):  # a label that is no word keeps only its times
-            pipeline = pipeline_for(words[i].word)
+            word = words[i].word
+            # A label that is a form settles it. The plain word leaves the form open.
+            label = normalise(places[i].label)
+            form = next((text for text in forms.get(word, ()) if normalise(text) == label), None)
+            pipeline = pipeline_for(word, form)
             pipeline.reset(folder.audio.rate)
             events = pipeline.feed(samples) + pipeline.finish()
             found = next((event for event in events if isinstance(event, Word)), None)
-            words[i] = replace(words[i], measured=found)
+            words[i] = replace(words[i], measured=found and replace(found, word=word))
     return words

@@ -10,18 +10,18 @@ from liveclf.recording.textgrid import interval_tiers, textgrid
 from liveclf.storage.text import write_whole
 
 TEXTGRID = "audio.TextGrid"
-DERIVED: dict[str, Callable[[Annotation], str]] = {
-    "events.tsv": lambda annotation: bids.table(bids.rows(annotation)),
-    "events.json": lambda _: bids.sidecar(),
-    TEXTGRID: textgrid,
+DERIVED: dict[str, Callable[[Annotation, bids.Columns], str]] = {
+    "events.tsv": lambda annotation, columns: bids.table(bids.rows(annotation), columns),
+    "events.json": lambda _, columns: bids.sidecar(columns),
+    TEXTGRID: lambda annotation, _: textgrid(annotation),
 }
 
 
-def write_derived(folder: Path, annotation: Annotation) -> None:
+def write_derived(folder: Path, annotation: Annotation, version: int) -> None:
     """Only those that are missing: a person may have edited the others."""
     for name, render in DERIVED.items():
         if not (folder / name).exists():
-            write_whole(folder / name, render(annotation))
+            write_whole(folder / name, render(annotation, bids.columns_of(version)))
 
 
 def restore_textgrid(folder: Path, annotation: Annotation) -> None:
@@ -31,12 +31,13 @@ def restore_textgrid(folder: Path, annotation: Annotation) -> None:
         write_whole(folder / TEXTGRID, textgrid(annotation, tiers))
 
 
-def edited(folder: Path, annotation: Annotation) -> list[str]:
+def edited(folder: Path, annotation: Annotation, version: int) -> list[str]:
     """The files that hold a person's work: those that differ from what the events give."""
     names = [
         name
         for name, render in DERIVED.items()
-        if (folder / name).exists() and (folder / name).read_bytes() != render(annotation).encode()
+        if (folder / name).exists()
+        and (folder / name).read_bytes() != render(annotation, bids.columns_of(version)).encode()
     ]
     if (folder / EDITS).exists():
         names.append(EDITS)

@@ -59,5 +59,5 @@ def open_folder(path: Path) -> Folder:
         annotation = Annotation.read(path / EVENTS, manifest.seconds)
         manifest.write(path)
     restore_textgrid(path, annotation)
-    write_derived(path, annotation)
+    write_derived(path, annotation, manifest.format)
     return Folder(path, manifest, annotation, audio)

@@ -25,6 +25,7 @@ from liveclf.recording.edits import (
 )
 from liveclf.recording.textgrid import (
     GAP,
+    NOT_SPEECH,
     Interval,
     Tiers,
     interval,
@@ -145,7 +146,8 @@ def _register_edits(
 
 
 def _register(entry: Interval, path: Path) -> Register:
-    register = "unsure" if entry.label.lower() == "unsure" else declared_register(entry.label)
+    has_none = entry.label.lower() in ("unsure", NOT_SPEECH)
+    register = "unsure" if has_none else declared_register(entry.label)
     if not register:
         raise LiveclfError(
             f"{path}: the utterance at {entry.start} s is labelled {entry.label!r}. "

@@ -12,12 +12,13 @@ from liveclf import __version__
 from liveclf.acoustic.model import read_ways
 from liveclf.errors import LiveclfError
 from liveclf.lexicon.language import LANGUAGES
+from liveclf.lexicon.phones import Pronunciation
 from liveclf.pipeline import Pipeline
-from liveclf.prosody.register import STYLE, Baseline
+from liveclf.prosody.baselines import STYLE, Baseline
 from liveclf.storage.checked import DAMAGE, restore
 from liveclf.storage.text import write_whole
 
-FORMAT = 1
+FORMAT = 2
 NAME = "recording.json"
 
 
@@ -53,10 +54,17 @@ class Manifest:
             ({name: float(b[name]) for name in STYLE}, float(b["start"])) for b in self.baselines
         ]
 
+    def forms(self) -> dict[str, dict[str, list[str]]]:
+        """Each word's other forms, with their pronunciations. Format 1 has none."""
+        return dict(restore(dict[str, dict[str, list[str]]], self.settings.get("forms", {})))
+
     def _check(self) -> None:
         self.timed_baselines()
         for ways in restore(dict[str, list[str]], self.settings["words"]).values():
             read_ways(ways)
+        for forms in self.forms().values():
+            for ways in forms.values():
+                read_ways(ways)
         if self.settings["lang"] not in LANGUAGES or self.channel < 1:
             raise ValueError("no such language or channel")
         if b"\0" in os.fsencode(self.audio or ""):
@@ -84,12 +92,19 @@ class Manifest:
 def settings_of(pipeline: Pipeline, **options: object) -> dict[str, Any]:
     return {
         "model": pipeline.model.fingerprint,
+        "checker": pipeline.checker and pipeline.checker.fingerprint,
         "lang": pipeline.words.lang,
         "one_word": pipeline.one_word,
         "sensitivity": pipeline.sensitivity,
         **options,
         "typical_errors": hashlib.sha256(repr(pipeline.words.errors).encode()).hexdigest()[:16],
-        "words": {
-            target.word: [" ".join(way) for way in target.ways] for target in pipeline.words.targets
+        "words": {target.word: _spelt_out(target.ways) for target in pipeline.words.targets},
+        "forms": {
+            target.word: {form.text: _spelt_out(form.ways) for form in target.forms}
+            for target in pipeline.words.targets
         },
     }
+
+
+def _spelt_out(ways: tuple[Pronunciation, ...]) -> list[str]:
+    return [" ".join(way) for way in ways]

@@ -22,6 +22,8 @@ from liveclf.storage.text import printable
 
 GAP = "gap"
 """The label of lost audio in the tier `excluded`."""
+NOT_SPEECH = "not speech"
+"""The label of an infant's sounds in the tier `utterances`, where `infant` is a register."""
 _SHORTEST = 0.001  # seconds; Praat refuses a TextGrid of no length
 
 
@@ -54,7 +56,7 @@ def interval_tiers(annotation: Annotation) -> Tiers:
     phones = [phone for said in words if said.measured for phone in said.measured.phones]
     spans: dict[str, list[tuple[float, float, str]]] = {
         "utterances": [
-            (u.start, u.end, u.register)
+            (u.start, u.end, NOT_SPEECH if u.voice == "infant" else u.register)
             for u in annotation.utterances
             if not annotation.is_excluded(u)
         ],

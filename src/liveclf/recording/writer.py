@@ -173,7 +173,8 @@ class Recording:
         self.manifest.seconds = seconds
         try:
             if self.trouble is None:
-                write_derived(self.folder, Annotation.read(self.folder / EVENTS, seconds))
+                annotation = Annotation.read(self.folder / EVENTS, seconds)
+                write_derived(self.folder, annotation, self.manifest.format)
                 return self.manifest.write(self.folder)  # last: it marks the folder as finished
         except OSError as error:
             self.trouble = error.strerror

@@ -60,7 +60,11 @@ def timeline(annotation: Annotation) -> str:
     for register, colour in (("infant", "#d9700a"), ("unsure", _FAINT), ("adult", _INK)):
         bars(
             register,
-            [(u.start, u.end) for u in annotation.utterances if u.register == register],
+            [
+                (u.start, u.end)
+                for u in annotation.utterances
+                if u.register == register and u.voice != "infant"
+            ],
             colour,
         )
     bars(

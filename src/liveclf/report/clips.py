@@ -14,7 +14,7 @@ from liveclf.storage.text import table_text, write_whole
 _MARGIN = 0.03  # seconds
 _COLUMNS = (
     "file text speaker register block predicted_text predicted_register confidence "
-    "recording onset duration"
+    "recording onset duration form"
 ).split()
 
 
@@ -56,6 +56,7 @@ def write_clips(folders: list[Folder], out: Path) -> tuple[int, int]:
                     "recording": str(folder.path),
                     "onset": said.start,
                     "duration": round(said.end - said.start, 3),
+                    "form": said.measured and said.measured.form,
                 }
             )
     # Excel takes a CSV for UTF-8 only if it starts with this mark.

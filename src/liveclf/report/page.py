@@ -27,6 +27,8 @@ _CONTEXT = 0.2  # seconds played on each side of a word
 @dataclass
 class Block:
     counts: Counter[str] = field(default_factory=Counter)
+    forms: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """How many of a word's counts were of another form, by word and form."""
     speech: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """Seconds, by predicted register."""
     durations: list[float] = field(default_factory=list)
@@ -49,12 +51,14 @@ def _blocks(folders: list[Folder]) -> dict[str, Block]:
     )
     for annotation in (folder.annotation for folder in folders):
         for utterance in annotation.utterances:
-            if not annotation.is_excluded(utterance):
+            if utterance.voice != "infant" and not annotation.is_excluded(utterance):
                 block = blocks[annotation.block_name(utterance.start) or NO_BLOCK]
                 block.speech[utterance.register] += utterance.end - utterance.start
         for said in (said for said in annotation.words if said.counts):
             block = blocks[annotation.block_name(said.start) or NO_BLOCK]
             block.counts[said.word] += 1
+            if said.measured and said.measured.form != said.word:
+                block.forms[said.word, said.measured.form] += 1
             block.durations.append(1000 * (said.end - said.start))
             if said.measured and said.measured.f0_median_hz:
                 block.pitches.append(said.measured.f0_median_hz)
@@ -117,6 +121,7 @@ def write_page(folders: list[Folder], out: Path) -> None:
         folders=folders,
         timelines=[charts.timeline(folder.annotation) for folder in folders[:MAX_TIMELINES]],
         blocks=blocks,
+        forms=sum((block.forms for block in blocks.values()), Counter[tuple[str, str]]()),
         words=dict.fromkeys(
             [*listed, *(word for block in blocks.values() for word in block.counts)]
         ),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from liveclf.acoustic.hearing import Hearing
-from liveclf.acoustic.tokens import TOKENS, WORD_END, numbers
+from liveclf.acoustic.tokens import IS_VOWEL, TOKENS, WORD_END, numbers
 from liveclf.lexicon.likeness import likeness
 from liveclf.lexicon.spelling import normalise
 from liveclf.search.align import MIN_FRAMES, Alignment, align, frame_scores
@@ -14,11 +14,15 @@ from liveclf.units import Floats
 
 _LOOK_BACK = 12  # steps by which a word may start before its first phone's token
 _LOOK_ON = 4  # steps, from the closing boundary's, in which it may still sound
+_LONGEST_CLOSURE = 12  # frames; a longer silence is a pause
+_SHORTEST_SYLLABLE = 4  # steps
 _MOST_SHARED = 0.4  # of the shorter word's length, for two words that were both said
 
 
 @dataclass(frozen=True)
 class Found:
+    hearing: Hearing
+    """The model's output in which it was placed."""
     hit: Hit
     steps: slice
     """The word, from the boundary before it to the one after."""
@@ -31,6 +35,8 @@ class Found:
     """The probability that the word was said, were it the only one listed."""
     confidence: float = 1.0
     """The same, shared with listed words that sound alike."""
+    is_alone: bool = False
+    """Whether a pause comes before it and after it."""
 
     @property
     def word(self) -> str:
@@ -56,6 +62,9 @@ class Found:
 
     def excludes(self, other: "Found") -> bool:
         """Two words cannot share their sounds, unless one is a phrase that holds the other."""
+        # The alignment of "plastic" may take in the k of "cup", but the paths then do not meet.
+        if not self.hit.meets(other.hit):
+            return False
         shared = min(self.end, other.end) - max(self.start, other.start)
         if shared <= _MOST_SHARED * min(self.end - self.start, other.end - other.start):
             return False
@@ -66,6 +75,30 @@ class Found:
 def scores_between(hearing: Hearing, lang: str, first: int, end: int) -> Floats:
     """The `frame_scores` of those frames."""
     return frame_scores(hearing.frames[first:end], likeness(TOKENS, lang, lenient=True))
+
+
+def with_joined_syllables(found: Found) -> Found:
+    """Its steps take in any syllables that run into it: "zeventien" is not a right "tien"."""
+    hearing = found.hearing
+    size = hearing.frames_per_step
+    sounding = np.flatnonzero(hearing.is_sounding(0, hearing.frames.end))
+    runs = np.split(sounding, np.flatnonzero(np.diff(sounding) > _LONGEST_CLOSURE) + 1)
+    joined = [run for run in runs if len(run) and run[0] < found.end and run[-1] >= found.start]
+    if not joined:
+        return found
+    first, end = found.steps.start, found.steps.stop
+    before = slice(int(joined[0][0]) // size, found.start // size)
+    after = slice(found.end // size + 1, int(joined[-1][-1]) // size + 1)
+
+    def has_syllable(steps: slice) -> bool:
+        is_long = steps.stop - steps.start >= _SHORTEST_SYLLABLE
+        return bool(is_long and IS_VOWEL[hearing.tokens[steps].argmax(axis=1)].any())
+
+    if has_syllable(before):
+        first = min(first, before.start)
+    if has_syllable(after):
+        end = max(end, after.stop)
+    return replace(found, steps=slice(first, end))
 
 
 def locate(
@@ -83,4 +116,4 @@ def locate(
         origin = min(max(origin, previous.end), end - MIN_FRAMES * len(phones))
     origin = max(origin, hearing.first_frame)
     scores = scores_between(hearing, lang, origin, end)
-    return Found(hit, slice(first, hit.last + 1), origin, scores, align(scores, phones))
+    return Found(hearing, hit, slice(first, hit.last + 1), origin, scores, align(scores, phones))

@@ -36,7 +36,7 @@ class LongerWords:
         if (key := (target := hit.pattern.target, look_up)) not in self._parts:
             ways = look_up(normalise(target.word), target.ways) if self._has_dictionary else ()
             listed = WordList((Target(target.word, ways),), self._lang, ())
-            self._parts[key] = Patterns(listed) if 0 < len(ways) <= _MOST else None
+            self._parts[key] = Patterns.of(listed) if 0 < len(ways) <= _MOST else None
         return self._parts[key]
 
     def end_in(self, hearing: Hearing, hit: Hit) -> bool:

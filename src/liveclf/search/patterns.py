@@ -19,9 +19,11 @@ from liveclf.units import Floats, Ints
 SLIP_COST = 2.0
 """For a word said with a typical error."""
 _BRITISH_COST = 0.7
+_FORM_COST = 1.0  # the word itself is said more often than its plural
 _BREAK_COST = 3.0  # for a word boundary heard inside a word
 _UNMARKED_START_COST = 5.0  # for a word with no boundary heard before it
 _FLOOR = 0.002  # no single sound may decide a word's fate
+_LEEWAY, _LEEWAY_PER_PHONE, _MOST_LEEWAY = 4.5, 1.3, 15  # how far below the best a hit may be
 _UNHEARD_COST = 1.5  # for a sound that may lie beyond a clip's end
 
 # A path is one int64: its score in the high bits, and the step it began at in the low ones.
@@ -34,11 +36,6 @@ NO_PATH = -(1 << 60)
 
 def fixed(nats: float) -> int:
     return round(nats * 64) << _START_BITS
-
-
-def _lowest(phones: int) -> int:
-    """The least score that is worth a closer look. A long word stays distinct with more lost."""
-    return fixed(-min(4.5 + 1.3 * phones, 15))
 
 
 def gap_scores(tokens: Ints) -> Ints:
@@ -58,12 +55,18 @@ def score_of(paths: Ints) -> Ints:
 @dataclass(frozen=True)
 class Pattern:
     target: Target
+    form: str
+    """The word itself, or the form of it that this is."""
     way: Pronunciation
     """The correct pronunciation."""
     said: Pronunciation
     """The same, or with one typical error. Neither has stress marks."""
     stressed: int | None
     cost: float
+
+    @property
+    def is_form(self) -> bool:
+        return self.form != self.target.word
 
 
 @dataclass(frozen=True)
@@ -75,12 +78,18 @@ class Hit:
     last: int
     """The step of the closing boundary."""
 
+    def meets(self, other: "Hit") -> bool:
+        """Whether their sounds share any step."""
+        return max(self.first, other.first) < min(self.last, other.last)
+
 
 def _patterns(words: WordList) -> list[Pattern]:
     """A variant that is another listed word is left to that word."""
 
     def pattern(target: Target, way: Pronunciation, cost: float) -> Pattern:
-        return Pattern(target, without_stress(way), without_stress(way), stressed_vowel(way), cost)
+        return Pattern(
+            target, target.word, without_stress(way), without_stress(way), stressed_vowel(way), cost
+        )
 
     usual = [pattern(target, way, 0) for target in words.targets for way in target.ways]
     listed = {plain(pattern.way) for pattern in usual}
@@ -96,11 +105,14 @@ def _patterns(words: WordList) -> list[Pattern]:
         for said in t.heard
         if said not in t.ways
     ]
-    return (
-        usual
-        + heard
-        + [variant for variant in british + slipped if plain(variant.said) not in listed]
-    )
+    forms = [
+        replace(pattern(target, way, _FORM_COST), form=form.text)
+        for target in words.targets
+        for form in target.forms
+        for way in form.ways
+    ]
+    variants = british + forms + slipped
+    return usual + heard + [variant for variant in variants if plain(variant.said) not in listed]
 
 
 @dataclass(frozen=True)
@@ -116,10 +128,16 @@ class Reached:
 class Patterns:
     """One pass scores every word, and words that begin alike share the work."""
 
-    def __init__(self, words: WordList) -> None:
-        self.lang = words.lang
-        self.likeness = likeness(TOKENS, words.lang, lenient=True)
-        self.items = _patterns(words)
+    @classmethod
+    def of(cls, words: WordList, extra_leeway: float = 0) -> "Patterns":
+        return cls(_patterns(words), words.lang, extra_leeway)
+
+    def __init__(self, items: list[Pattern], lang: str, extra_leeway: float = 0) -> None:
+        """`extra_leeway`, in nats, lets poorer hits through for a checker to judge."""
+        self._extra_leeway = extra_leeway
+        self.items = items
+        self.lang = lang
+        self.likeness = likeness(TOKENS, lang, lenient=True)
         self._costs = np.array([fixed(pattern.cost) for pattern in self.items], np.int64)
         paths = [self._path(pattern.said) for pattern in self.items]
         prefixes = sorted(
@@ -129,11 +147,16 @@ class Patterns:
         node = {prefix: i for i, prefix in enumerate(prefixes)}
         self.size = len(prefixes)
         self._ends = np.array([node[path] for path in paths], int)
-        self._lowest = np.array([_lowest(len(path)) for path in paths], np.int64)
+        self._lowest = np.array([self._lowest_for(len(path)) for path in paths], np.int64)
         self._levels = []
         for depth in range(1, len(prefixes[-1]) + 1):
             level = [prefix for prefix in prefixes if len(prefix) == depth]
             self._levels.append(np.array([(node[p], node[p[:-1]], p[-1]) for p in level]))
+
+    def _lowest_for(self, phones: int) -> int:
+        """The least score that is worth a look. A long word stays distinct with more lost."""
+        leeway = min(_LEEWAY + _LEEWAY_PER_PHONE * phones, _MOST_LEEWAY)
+        return fixed(-leeway - self._extra_leeway)
 
     def _path(self, said: Pronunciation) -> tuple[int, ...]:
         """Token numbers, raised by the token count where a boundary may freely follow."""
@@ -181,7 +204,7 @@ class Patterns:
             np.maximum.accumulate(level, axis=1, out=level)
             level += totals[token]
             if before is not None:
-                is_open = level >= _lowest(depth)
+                is_open = level >= self._lowest_for(depth)
                 kept = is_open.any(axis=1)
                 nodes = nodes[kept]
                 level[: len(nodes)] = np.where(is_open[kept], level[kept], NO_PATH)
@@ -204,19 +227,32 @@ class Patterns:
         ends = reached.paths[rows[numbers], :-1] + tokens[WORD_END] - self._costs[numbers, None]
         return numbers, np.where(ends >= self._lowest[numbers, None], ends, NO_PATH)
 
-    def whole_clip(self, log_probs: Floats, stray_cost: float, cut_at: int, most: int) -> list[Hit]:
-        """The best patterns in a clip in which any other sound costs up to `stray_cost`.
+    def best_in(self, log_probs: Floats, first_step: int) -> Hit | None:
+        """The best path of any pattern in those steps, however poor. None if they are too few."""
+        tokens = self.token_scores(log_probs)
+        entry = self.opening(tokens, 0)[:-1] + first_step + np.arange(len(log_probs))
+        ends = self.finished(self.advance(tokens, entry))[:, :-1] + tokens[WORD_END]
+        which, last = np.unravel_index(ends.argmax(), ends.shape)
+        if ends[which, last] < NO_PATH // 2:
+            return None
+        return hit_from(self.items[which], int(ends[which, last]), first_step + int(last))
+
+    def whole_clip(
+        self, log_probs: Floats, first_step: int, stray_cost: float, cut_at: int
+    ) -> list[Hit]:
+        """Each pattern's best path in a clip in which any other sound costs up to `stray_cost`.
 
         From the step `cut_at`, anything may have been said.
         """
         tokens = self.token_scores(log_probs)
-        tokens[:, cut_at:] = np.maximum(tokens[:, cut_at:], -fixed(_UNHEARD_COST))
+        unheard = tokens[:, max(0, cut_at - first_step) :]
+        np.maximum(unheard, -fixed(_UNHEARD_COST), out=unheard)
         outside = outside_scores(tokens, stray_cost)
         so_far = np.concatenate([[0], np.cumsum(outside)])
-        entry = so_far[:-1] + np.arange(len(outside))
+        entry = so_far[:-1] + first_step + np.arange(len(outside))
         ends = self.finished(self.advance(tokens, entry)) + (so_far[-1] - so_far)
-        best = np.argsort(-score_of(ends.max(axis=1)), kind="stable")[:most]
-        return [hit_from(self.items[i], int(ends[i].max()), int(ends[i].argmax())) for i in best]
+        paths, lasts = ends.max(axis=1).tolist(), (first_step + ends.argmax(axis=1)).tolist()
+        return list(map(hit_from, self.items, paths, lasts))
 
 
 def hit_from(pattern: Pattern, path: int, last: int) -> Hit:

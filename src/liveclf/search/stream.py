@@ -14,16 +14,16 @@ _NODES_BY_STEPS = 800_000  # at once: in a shorter time, less of a large tree is
 class Search:
     """Follows one stretch of speech."""
 
-    def __init__(self, patterns: Patterns) -> None:
+    def __init__(self, patterns: Patterns, first_step: int = 0) -> None:
         self._patterns = patterns
         self._paths: Ints = np.full(patterns.size, NO_PATH)
         self._opening = 0  # the stretch's start counts as a boundary
-        self._step = 0
+        self._step = first_step
         self._waiting: dict[str, Hit] = {}
         self._decided: dict[str, Hit] = {}
 
     def feed(self, log_probs: Floats) -> dict[int, list[Hit]]:
-        """By the step at which they were decided: rival hits, one for each word, best first."""
+        """By the step at which they were decided: rival hits, one for each form, best first."""
         tokens = self._patterns.token_scores(log_probs)
         decided: dict[int, list[Hit]] = {}
         size = max(16, _NODES_BY_STEPS // self._patterns.size)
@@ -53,7 +53,7 @@ class Search:
         return decided
 
     def _consider(self, hit: Hit) -> None:
-        word = hit.pattern.target.word
+        word = hit.pattern.form
         rival = self._waiting.get(word) or self._decided.get(word)
         is_new = rival is None or (word not in self._waiting and hit.first >= rival.last)
         if is_new or (rival and hit.score > rival.score):

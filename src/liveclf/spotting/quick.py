@@ -1,16 +1,16 @@
 """Rate the CNN's hits on the CNN's evidence alone."""
 
+from dataclasses import replace
+
 from liveclf.acoustic.heads import Head
-from liveclf.acoustic.hearing import Hearing
+from liveclf.acoustic.track import Track
 from liveclf.lexicon.wordlist import WordList
 from liveclf.search.found import Found, locate
 from liveclf.search.longer_words import LongerWords
 from liveclf.search.patterns import Hit
-from liveclf.spotting.evidence import sound_measures
+from liveclf.spotting.evidence import sound_measures, stands_alone
+from liveclf.spotting.rivals import best_rivals
 
-MAX_WORD_STEPS = 300
-RIVALS = 3
-"""How many of the hits that end together are looked at."""
 _NOT_A_COMPOUND = 0.2  # the chance that what sounds like "softball" was "soft ball"
 _WORTH_A_WAIT = -6.0  # a hit's score, in nats
 
@@ -23,23 +23,24 @@ class QuickRater:
         self._needed = needed
         self._longer = LongerWords(words)
 
-    def is_too_early(self, hearing: Hearing, hits: list[Hit], heard_until: int) -> bool:
+    def is_too_early(self, track: Track, hits: list[Hit], heard_until: int) -> bool:
         """Whether the best of these hits may yet turn out to start a longer word."""
         return (
             hits[0].score > _WORTH_A_WAIT
-            and self._longer.start_with(hearing, hits[0], heard_until) is None
+            and self._longer.start_with(track.hearing, hits[0], heard_until) is None
         )
 
-    def rate(self, hearing: Hearing, hits: list[Hit], heard_until: int) -> list[Found]:
+    def rate(self, track: Track, hits: list[Hit], heard_until: int) -> list[Found]:
         """`hits` ended together, and the best comes first."""
-        hits = [hit for hit in hits if hit.last - hit.first < MAX_WORD_STEPS][:RIVALS]
-        return [self._rated(hearing, hit, heard_until) for hit in hits]
+        return [self._rated(track, hit, heard_until) for hit in best_rivals(hits)]
 
-    def _rated(self, hearing: Hearing, hit: Hit, heard_until: int) -> Found:
+    def _rated(self, track: Track, hit: Hit, heard_until: int) -> Found:
+        hearing = track.hearing
         found = locate(hearing, self._lang, hit, heard_until)
-        said_p = float(self._confidence(sound_measures(hearing, self._lang, found)))
+        measures = sound_measures(track, self._lang, found, heard_until)
+        said_p = float(self._confidence(measures))
         if said_p >= self._needed and (
             self._longer.end_in(hearing, hit) or self._longer.start_with(hearing, hit, heard_until)
         ):
             said_p *= _NOT_A_COMPOUND
-        return found.rated(said_p)
+        return replace(found.rated(said_p), is_alone=stands_alone(measures))

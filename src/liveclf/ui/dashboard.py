@@ -175,7 +175,7 @@ class Dashboard(App[None]):
                 level, now < self._clipped_until, live and pipeline.in_speech, hertz, w
             ),
             "spectrogram": lambda w, h: panels.spectrogram(scope.columns, w, h),
-            "word": lambda w, _: panels.last_word(self._word, w),
+            "word": lambda w, _: panels.last_word(self._word, pipeline.guess, w),
             "gauge": lambda w, _: panels.register_gauge(self._latest, w),
             "tally": lambda w, h: panels.tally(
                 words, self._counts[block], block, w, h, int(now / _PAGE_SECONDS)

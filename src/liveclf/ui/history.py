@@ -12,6 +12,12 @@ from liveclf.storage.text import clock
 from liveclf.ui.lines import ACCENT, BAD, BOLD, DIM, PLAIN, REVERSE, VERDICTS, Line
 
 MAX_ROWS = 2000
+_SOUNDS = {
+    "adult": "adult speaks",
+    "child": "child speaks",
+    "infant": "infant sounds",
+    "unsure": "utterance",
+}
 
 
 @dataclass
@@ -75,14 +81,13 @@ def _describe(row: Row) -> Line:
             mark, style = VERDICTS[event.verdict]
             measures = f" {event.confidence:.2f}   {register_text(event):<13}"
             return [
-                (set_cell_size(event.word, 15), BOLD),
+                (set_cell_size(event.form, 15), BOLD),
                 (measures, PLAIN),
                 (f"{mark} {verdict_text(event)}", style),
             ]
         case Utterance():
-            return [
-                (f"{f'utterance {event.end - event.start:.1f} s':<23}{register_text(event)}", DIM)
-            ]
+            what = f"{_SOUNDS[event.voice]} {event.end - event.start:.1f} s"
+            return [(f"{what:<23}{register_text(event)}", DIM)]
         case Gap():
             return [(f"! {event.end - event.start:.2f} s of audio lost", BAD)]
         case Alert():

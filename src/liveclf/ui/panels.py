@@ -9,6 +9,7 @@ from rich.cells import set_cell_size
 from rich.style import Style
 
 from liveclf.events import Utterance, Word
+from liveclf.listeners.console import word_text
 from liveclf.ui.big_text import HEIGHT, big
 from liveclf.ui.lines import ACCENT, ALARM, BAD, BOLD, DIM, DOUBT, GOOD, PLAIN, VERDICTS, Line
 from liveclf.ui.scope import Column
@@ -85,7 +86,10 @@ def phone_marks(word: Word) -> list[Line]:
     return [names, numbers]
 
 
-def last_word(word: Word | None, width: int) -> list[Line]:
+def last_word(word: Word | None, guess: str | None, width: int) -> list[Line]:
+    """The CNN's guess stands in, dimmed, while the checker has yet to judge it."""
+    if guess:
+        return [*([(row, DIM)] for row in big(guess, width)), [(f"{guess}?  checking…", DOUBT)]]
     if word is None:
         return [[], [], [("Waiting for a listed word…", DIM)]]
     mark, style = VERDICTS[word.verdict]
@@ -93,11 +97,11 @@ def last_word(word: Word | None, width: int) -> list[Line]:
         word.verdict
     ]
     summary: Line = [
-        (word.word, BOLD),
+        (word_text(word), BOLD),
         (f"  confidence {word.confidence:.0%}  ", PLAIN),
         (f"{mark} {verdict}", style),
     ]
-    letters = [[(row, BAD if word.verdict == "wrong" else BOLD)] for row in big(word.word, width)]
+    letters = [[(row, BAD if word.verdict == "wrong" else BOLD)] for row in big(word.form, width)]
     assert len(letters) == HEIGHT
     return [*letters, summary, *phone_marks(word)]
 
@@ -106,7 +110,9 @@ def register_gauge(latest: Word | Utterance | None, width: int) -> list[Line]:
     size = max(5, width - 30) | 1
     track = list("─" * (size // 2) + "┼" + "─" * (size // 2))
     verdict: tuple[str, Style] = ("", PLAIN)
-    if latest and latest.register_p is None:
+    if latest and latest.voice == "infant":
+        verdict = ("not speech", DIM)
+    elif latest and latest.register_p is None:
         verdict = ("too short to tell", DIM)
     elif latest and latest.register_p is not None:
         track[round(latest.register_p * (size - 1))] = "█"

@@ -1,0 +1,96 @@
+"""The checker: Whisper's encoder with a phone head, and its decoder, on a short window."""
+
+import contextlib
+import functools
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from liveclf.acoustic import card as cards
+from liveclf.acoustic.decoder import Decoder
+from liveclf.acoustic.heads import read_heads
+from liveclf.acoustic.hearing import Heard, Hearing
+from liveclf.acoustic.litert import load_runners
+from liveclf.acoustic.mfcc import power_spectra
+from liveclf.acoustic.track import Track
+from liveclf.acoustic.whisper_input import FRAMES_PER_POSITION, position_codes, whisper_input
+from liveclf.errors import LiveclfError
+from liveclf.lexicon.language import language
+from liveclf.units import FRAMES_PER_STEP, HOP, WINDOW, Floats
+
+FORMAT = 1
+CARD = "checker.json"
+ENCODER, DECODER, PHONES = "whisper-encoder.tflite", "whisper-decoder.tflite", "checker.tflite"
+VOCABULARY = "whisper-tokens.json"
+
+
+@dataclass(frozen=True)
+class Window:
+    """What the checker made of some steps of a track."""
+
+    hearing: Hearing
+    encoded: Floats
+    """The encoder's output, as 20 ms positions by channels."""
+
+
+@contextlib.contextmanager
+def _installed(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise LiveclfError(
+            f"{path} is damaged or missing ({cause}). Install liveclf again."
+        ) from None
+
+
+class Checker:
+    """It holds no stream's state, but must stay on one thread at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        with _installed(folder / CARD):
+            self.card = json.loads((folder / CARD).read_bytes())
+            if self.card["format"] != FORMAT:
+                raise ValueError("it is for another version")
+            self.fingerprint = cards.fingerprint(self.card)
+            self.heads = read_heads(self.card["heads"])
+            self._mel = cards.mel_filters(self.card["mel"]).astype(np.float32)
+        self._runners = load_runners(self._read(ENCODER)) | load_runners(self._read(PHONES))
+
+    def _read(self, name: str) -> bytes:
+        with _installed(self._folder / name):
+            content = (self._folder / name).read_bytes()
+            if cards.sha256(content) != self.card["sha256"][name]:
+                raise ValueError("it does not match its card")
+        return content
+
+    @functools.cached_property
+    def decoder(self) -> Decoder:
+        """Loaded when it is first asked for, since telling a voice or a register needs none."""
+        return Decoder(load_runners(self._read(DECODER)), json.loads(self._read(VOCABULARY)))
+
+    def lower(self, track: Track, first: int, end: int) -> Floats:
+        """Half of the encoder's work on those frames, as 20 ms positions by channels."""
+        return self._lower(track, first, end)[: -(-(end - first) // FRAMES_PER_POSITION)]
+
+    def _lower(self, track: Track, first: int, end: int) -> Floats:
+        """With the positions of the silence that closes the window."""
+        samples = track.audio[first * HOP : (end - 1) * HOP + WINDOW]
+        frames = sliding_window_view(samples, WINDOW)[::HOP]
+        mel = whisper_input(power_spectra(frames) @ self._mel)
+        positions = position_codes(len(mel) // FRAMES_PER_POSITION)
+        return self._runners["lower"](mel=mel, positions=positions)["lower"]
+
+    def hear(self, track: Track, lang: str, steps: range) -> Window:
+        lower = self._lower(track, steps.start * FRAMES_PER_STEP, steps.stop * FRAMES_PER_STEP)
+        upper = self._runners["upper"](lower=lower)
+        told = np.full((1, 1), language(lang).model_input, np.float32)
+        outputs = self._runners["phones"](layers=upper["layers"], language=told)
+        hearing = Hearing(FRAMES_PER_STEP, len(outputs["tokens"]), steps.start)
+        hearing.append(Heard(outputs["tokens"], outputs["frames"]))
+        return Window(hearing, upper["encoded"])
