@@ -1,106 +1,116 @@
-"""The shipped model's word figures on the development sets, with intervals over speakers."""
+"""Figures for words said alone and for voices, with intervals over speakers."""
 
 import argparse
-from pathlib import Path
 
 import numpy as np
 import soxr
-from scipy.stats import chi2
+from listener import Listener, arguments
 
-from liveclf import Pipeline, Word
+from liveclf import Utterance
 from liveclf.audio.files import AudioFile
 from liveclf.learn.clips import LabelledClip, load_clips
 from liveclf.learn.metrics import share
 from liveclf.units import RATE
 
-
-def heard(pipeline: Pipeline, audio: np.ndarray) -> list[str]:
-    return [e.word for e in pipeline.feed(audio) + pipeline.finish() if isinstance(e, Word)]
+TRAINED_ALONE = "yes no up down left right go stop bed cat happy".split()
+NOISE_DB = 10
 
 
 def row(name: str, clips: list[LabelledClip], right: list[bool]) -> None:
-    print(f"| {name} | {len(clips)} | {share(right, [clip.speaker for clip in clips])} |")
+    figure = share(right, [clip.speaker for clip in clips])
+    print(f"| {name} | {len(clips)} | {figure} |", flush=True)
 
 
-def false_row(name: str, clips: list[LabelledClip], said: list[list[str]]) -> None:
-    """With an exact Poisson interval."""
-    minutes = sum(len(clip.audio()) for clip in clips) / RATE / 60
-    count = sum(w != c.cells.get("contains") for c, ws in zip(clips, said, strict=True) for w in ws)
-    low, high = np.nan_to_num(chi2.ppf([0.025, 0.975], [2 * count, 2 * count + 2])) / 2 / minutes
-    print(f"| {name} | {minutes:.0f} min | {count / minutes:.2f} ({low:.1f}-{high:.1f}) |")
+def is_named(listener: Listener, clip: LabelledClip, change=np.asarray) -> bool:
+    return [word.word for word in listener.heard(clip, change)] == [clip.text]
 
 
-def named(speech: Path, folder: str, lang: str, rows: dict) -> None:
+def named(args: argparse.Namespace, folder: str, lang: str, rows: dict) -> None:
     """`rows` gives each row's name a test of which clips count, and a change to their audio."""
-    pipeline = Pipeline(speech / folder / "words.csv", lang=lang, one_word=True)
+    listener = Listener(args, args.speech / folder / "words.csv", lang, one_word=True)
     for name, (counts, change) in rows.items():
-        clips = list(filter(counts, load_clips(speech / folder / "clips.csv")))
-        row(name, clips, [heard(pipeline, change(clip.audio())) == [clip.text] for clip in clips])
+        clips = list(filter(counts, load_clips(args.speech / folder / "clips.csv")))
+        row(name, clips, [is_named(listener, clip, change) for clip in clips])
 
 
-def found(name: str, pipeline: Pipeline, clips: list[LabelledClip]) -> None:
-    clips = [clip for clip in clips if "contains" in clip.cells]
-    row(name, clips, [clip.cells["contains"] in heard(pipeline, clip.audio()) for clip in clips])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("speech", type=Path, help="the development sets")
-    speech, rng = parser.parse_args().speech, np.random.default_rng(0)
-    noises = [clip.path for clip in load_clips(speech / "noise/clips.csv")]
+def commands(args: argparse.Namespace) -> None:
+    rng = np.random.default_rng(0)
+    noises = [clip.path for clip in load_clips(args.speech / "noise/clips.csv")]
     noise = np.concatenate([AudioFile(path).whole(600) for path in noises])
 
     def noisy(audio: np.ndarray) -> np.ndarray:
         part = noise[rng.integers(len(noise) - len(audio)) :][: len(audio)]
-        return audio + part * audio.std() / part.std() / 10**0.5
+        return audio + part * audio.std() / part.std() / 10 ** (NOISE_DB / 20)
 
     def telephone(audio: np.ndarray) -> np.ndarray:
         return soxr.resample(soxr.resample(audio, RATE, 8000), 8000, RATE)
 
+    rows = {
+        "One of 35 English words": (bool, np.asarray),
+        "… the 24 never trained alone": (lambda clip: clip.text not in TRAINED_ALONE, np.asarray),
+        "… 30 dB quieter": (bool, lambda audio: audio / 10**1.5),
+        f"… in noise at {NOISE_DB} dB": (bool, noisy),
+        "… at 8 kHz": (bool, telephone),
+    }
+    named(args, "commands", "en", rows)
+
+
+def vowels(args: argparse.Namespace) -> None:
     def is_child(clip: LabelledClip) -> bool:
         return clip.cells["group"] in ("boy", "girl")
 
-    trained = "yes no up down left right go stop bed cat happy".split()
+    rows = {
+        "One of 12 vowel words, adults": (lambda clip: not is_child(clip), np.asarray),
+        "… children": (is_child, np.asarray),
+    }
+    named(args, "vowels", "en", rows)
+
+
+def dutch(args: argparse.Namespace) -> None:
+    named(args, "dutch-words", "nl", {"One of 31 Dutch words": (bool, np.asarray)})
+
+
+def open_set(args: argparse.Namespace) -> None:
+    clips = load_clips(args.speech / "commands/clips.csv")
+    listed = sorted({clip.text for clip in clips})[::3]
+    listener = Listener(args, listed)
+    ours = [clip for clip in clips if clip.text in listed]
+    row("12 words listed: found", ours, [is_named(listener, clip) for clip in ours])
+    others = [clip for clip in clips if clip.text not in listed]
+    accepted = {clip.path: bool(listener.heard(clip)) for clip in others}
+    row("… other words accepted", others, list(accepted.values()))
+    # "tree" is a typical error of "three", so it is meant to be accepted.
+    others = [clip for clip in others if clip.text != "tree"]
+    row('… the same without "tree"', others, [accepted[clip.path] for clip in others])
+
+
+def voices(args: argparse.Namespace) -> None:
+    """Each clip's longest utterance."""
+    listener = Listener(args, "ball")
+
+    def voice_of(clip: LabelledClip) -> str | None:
+        utterances = [event for event in listener.events(clip) if isinstance(event, Utterance)]
+        return max(utterances, key=lambda u: u.end - u.start).voice if utterances else None
+
+    rows = {
+        "Mothers to their infants": ("mothers", "adult", lambda clip: clip.register == "infant"),
+        "Adult learners": ("learners", "adult", lambda clip: int(clip.cells["age"]) >= 18),
+        "Children up to 10": ("learners", "child", lambda clip: int(clip.cells["age"]) <= 10),
+        "Cries": ("not-speech", "infant", lambda clip: clip.cells["kind"] == "cry"),
+    }
+    for name, (folder, voice, counts) in rows.items():
+        clips = list(filter(counts, load_clips(args.speech / folder / "clips.csv")))
+        row(f"{name}, called `{voice}`", clips, [voice_of(clip) == voice for clip in clips])
+
+
+PARTS = {part.__name__: part for part in (commands, vowels, dutch, open_set, voices)}
+
+
+def main() -> None:
+    args = arguments(__doc__, PARTS).parse_args()
     print("| Figure | Clips | Value (95% interval) |\n|---|---|---|")
-    english = {
-        "One of 35 English words": (bool, np.asarray),
-        "the 24 never trained as single words": (lambda c: c.text not in trained, np.asarray),
-        "30 dB quieter": (bool, lambda audio: audio / 10**1.5),
-        "in noise at 10 dB": (bool, noisy),
-        "at 8 kHz": (bool, telephone),
-    }
-    named(speech, "commands", "en", english)
-    vowels = {
-        "One of 12 vowel words, adults": (lambda c: not is_child(c), np.asarray),
-        "children": (is_child, np.asarray),
-    }
-    named(speech, "vowels", "en", vowels)
-    named(speech, "dutch-words", "nl", {"One of 31 Dutch words": (bool, np.asarray)})
-
-    commands = load_clips(speech / "commands/clips.csv")
-    pipeline = Pipeline(listed := sorted({clip.text for clip in commands})[::3])
-    ours = [clip for clip in commands if clip.text in listed]
-    row("12 words listed: found", ours, [heard(pipeline, c.audio()) == [c.text] for c in ours])
-    others = [
-        clip for clip in commands if clip.text not in (*listed, "tree")
-    ]  # three, said wrongly
-    row("other words accepted", others, [bool(heard(pipeline, c.audio())) for c in others])
-
-    pipeline, mothers = (
-        Pipeline(speech / "mothers/words.csv"),
-        load_clips(speech / "mothers/clips.csv"),
-    )
-    found("10 words in mothers' sentences: found", pipeline, mothers)
-    for register in ("infant", "adult"):
-        found(f"{register}-directed", pipeline, [c for c in mothers if c.register == register])
-    clips = load_clips(speech / "background/clips.csv")
-    false_row("false per minute of read speech", clips, [heard(pipeline, c.audio()) for c in clips])
-    pipeline, clips = (
-        Pipeline(speech / "dutch/words.csv", lang="nl"),
-        load_clips(speech / "dutch/clips.csv"),
-    )
-    found("48 words in Dutch sentences: found", pipeline, clips)
-    false_row("false per minute", clips, [heard(pipeline, c.audio()) for c in clips])
+    for part in args.only:
+        PARTS[part](args)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from liveclf.audio.files import AudioFile
 from liveclf.units import RATE
 
 PEER = [sys.executable, Path(__file__).with_name("pocketsphinx_peer.py")]
-CLIPS = 5000
+CLIPS = 1000
 
 
 def _replay(path: Path, size: int = 12) -> list:
@@ -24,14 +24,18 @@ def _replay(path: Path, size: int = 12) -> list:
 def _beside_peer(name: str, path: Path, size: int, runs: int, peer_runs: int = 1) -> float:
     ours, memory = timed(_replay(path, size), runs=runs)
     peer, _ = timed([*PEER, path, LISTS[size]], runs=peer_runs)
-    print(f"{name}, {size} words: {ours:.2f} s, {peer / ours:.1f}x PocketSphinx, {memory:.0f} MB")
+    quick, quick_memory = timed([*_replay(path, size), "--quick"], runs=runs)
+    print(
+        f"{name}, {size} words: {ours:.2f} s, {peer / ours:.1f}x PocketSphinx, {memory:.0f} MB; "
+        f"--quick {quick:.2f} s, {peer / quick:.1f}x, {quick_memory:.0f} MB"
+    )
     return ours
 
 
 def replay(inputs: Inputs) -> None:
     for size in LISTS:
         _beside_peer("one clip of 3 s", inputs.recording(3), size, 5, 5)
-    times = {size: _beside_peer("10 min", inputs.recording(600), size, 3) for size in LISTS}
+    times = {size: _beside_peer("10 min", inputs.recording(600), size, 2) for size in LISTS}
     print(f"12 words: {600 / times[12]:.0f}x real time; 500 take {times[500] / times[12]:.2f}x")
 
 
@@ -53,12 +57,12 @@ def clips(inputs: Inputs) -> None:
 def hours(inputs: Inputs) -> None:
     out = inputs.work / "out"
     short, long = (
-        timed([*_replay(inputs.recording(seconds)), "--out", out], out, runs=2)
-        for seconds in (1440, 14400)
+        timed([*_replay(inputs.recording(seconds)), "--out", out], out, runs=1)
+        for seconds in (600, 6000)
     )
-    print(f"--out, 24 min: {short[0]:.1f} s, {short[1]:.0f} MB")
-    print(f"--out, 4 h: {long[0]:.1f} s ({long[0] / short[0]:.1f}x that), {long[1]:.0f} MB")
-    print("report, 4 h: {:.1f} s, {:.0f} MB".format(*timed([*LIVECLF, "report", out], runs=2)))
+    print(f"--out, 10 min: {short[0]:.1f} s, {short[1]:.0f} MB")
+    print(f"--out, 100 min: {long[0]:.1f} s ({long[0] / short[0]:.1f}x that), {long[1]:.0f} MB")
+    print("report, 100 min: {:.1f} s, {:.0f} MB".format(*timed([*LIVECLF, "report", out], runs=2)))
 
 
 def commands(inputs: Inputs) -> None:
@@ -84,13 +88,14 @@ def commands(inputs: Inputs) -> None:
         "train, 1,152 words": ["train", words, "--task", "words", "--out", out / "lab.model"],
     }
     for name, arguments in jobs.items():
-        print("{}: {:.2f} s, {:.0f} MB".format(name, *timed([*LIVECLF, *arguments], out, runs=2)))
+        print("{}: {:.2f} s, {:.0f} MB".format(name, *timed([*LIVECLF, *arguments], out, runs=1)))
 
 
 def api(inputs: Inputs) -> None:
+    speech = inputs.speech[: 120 * RATE]
     for size, listed in LISTS.items():
         pipeline, paces = Pipeline(listed), []
-        for audio, block in ((inputs.speech, 600 * RATE), (inputs.speech[: 120 * RATE], 160)):
+        for audio, block in ((speech, len(speech)), (speech, 160)):
             began = time.perf_counter()
             for at in range(0, len(audio), block):
                 pipeline.feed(audio[at : at + block])

@@ -1,4 +1,4 @@
-"""Time live use: start, processor load, memory and delay, and hours in the dashboard."""
+"""Time live use: start, processor load, memory and delay, and an hour in the dashboard."""
 
 import contextlib
 import json
@@ -74,20 +74,20 @@ def listen(inputs: Inputs) -> None:
 
 
 def endurance(inputs: Inputs) -> None:
-    """Four hours through the dashboard at 128 times real time. Any lag would slow an hour down."""
-    arguments = ["replay", inputs.recording(14400), "--words", LISTS[12], "--out"]
+    """An hour through the dashboard, as fast as it goes. Any lag would slow a quarter down."""
+    arguments = ["replay", inputs.recording(3600), "--words", LISTS[12], "--out"]
     shown, plain = inputs.work / "shown", inputs.work / "plain"
     subprocess.run([*LIVECLF, *arguments, plain], capture_output=True, check=True)
     expected, events = (plain / "events.jsonl").stat().st_size, shown / "events.jsonl"
     with _in_a_terminal([*arguments, shown], dict(os.environ)) as process:
         wait_until(events.exists)
-        for hour in range(1, 5):
+        for quarter in range(1, 5):
             began = time.perf_counter()
-            while events.stat().st_size < expected * hour / 4 - 1000:  # the speech repeats
+            while events.stat().st_size < expected * quarter / 4 - 1000:  # the speech repeats
                 process.status()  # raises if it has died
                 time.sleep(0.05)
             print(
-                f"hour {hour}: {time.perf_counter() - began:.1f} s, "
+                f"quarter {quarter}: {time.perf_counter() - began:.1f} s, "
                 f"{process.memory_info().rss / 2**20:.0f} MB"
             )
         time.sleep(3)

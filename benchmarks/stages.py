@@ -2,6 +2,7 @@
 
 import signal
 import time
+import traceback
 from collections import Counter
 from pathlib import Path
 
@@ -12,15 +13,17 @@ from liveclf import Pipeline
 from liveclf.units import RATE
 
 CNN_FLOP_PER_SECOND = 0.16e9
-# By the innermost of these files on the stack.
+# By the innermost of these files or folders on the stack.
 STAGES = {
     "vad": "VAD",
-    "mfcc": "MFCC",
     "cnn": "CNN",
-    "search": "search",
-    "words": "confidence, alignment and pronunciation",
-    "prosody": "pitch, formants and register",
-    "acoustics": "pitch, formants and register",
+    "track": "MFCC",
+    "checker": "the checker's encoder and phone head",
+    "decoder": "the checker's decoder",
+    "search": "search and alignment",
+    "spotting": "confidence",
+    "pronunciation": "pronunciation",
+    "prosody": "pitch, formants, voice and register",
 }
 
 
@@ -34,14 +37,22 @@ def _peak_flops() -> float:
     return 2 * 1024**3 / min(times)
 
 
+def _stage(frame) -> str:
+    for caller, _ in traceback.walk_stack(frame):
+        path = Path(caller.f_code.co_filename)
+        if "liveclf" in path.parts and (
+            name := STAGES.get(path.stem, STAGES.get(path.parent.name))
+        ):
+            return name
+    return "other"
+
+
 def _sampled(pipeline: Pipeline, audio: np.ndarray) -> Counter:
     spent, last = Counter(), time.process_time()
 
     def sample(_, frame) -> None:
         nonlocal last
-        while frame and (name := Path(frame.f_code.co_filename).stem) not in STAGES:
-            frame = frame.f_back
-        spent[STAGES.get(name, "other")] += time.process_time() - last
+        spent[_stage(frame)] += time.process_time() - last
         last = time.process_time()
 
     signal.signal(signal.SIGALRM, sample)
@@ -54,7 +65,7 @@ def _sampled(pipeline: Pipeline, audio: np.ndarray) -> Counter:
 def stages(inputs: Inputs) -> None:
     seconds, peak = len(inputs.speech) / RATE, _peak_flops()
     print(f"limit: {1000 * CNN_FLOP_PER_SECOND / peak:.2f} ms a second, at {peak / 1e9:.0f} GFLOPS")
-    for size in (12, 500):
-        spent = _sampled(Pipeline(LISTS[size]), inputs.speech)
+    for size, quick in ((12, False), (500, False), (12, True)):
+        spent = _sampled(Pipeline(LISTS[size], quick=quick), inputs.speech)
         parts = (f"{name} {1000 * taken / seconds:.2f}" for name, taken in spent.most_common())
-        print(f"{size} words, ms a second: {'; '.join(parts)}")
+        print(f"{size} words{', --quick' * quick}, ms a second: {'; '.join(parts)}")
