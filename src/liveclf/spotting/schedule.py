@@ -11,7 +11,7 @@ WORTH_CHECKING = 0.005
 # All in steps of 30 ms.
 _MOST_BEFORE, _LEAST_BEFORE, _AFTER = 38, 22, 18  # the decoder's context around the CNN's hits
 _LONGEST_WAIT = 58  # so that a word inside talk is out within about two seconds
-_PAUSE, _PAUSE_AFTER_LONE_WORD = 8, 3
+_PAUSE, _PAUSE_AFTER_LONE_WORD = 8, 2
 _START_MARGIN, _END_MARGIN = 4, 8  # where a window cuts speech, a word may be part of a longer one
 _QUIET_LEAD = 6  # silence that is kept before the first sound
 
@@ -42,7 +42,7 @@ class Schedule:
         """`quiet_steps` have passed since the last sound. `at_once` leaves nothing waiting."""
         if not self.waiting:
             return None
-        is_alone = all(found.is_alone for found in self.waiting)
+        is_alone = max(self.waiting, key=lambda found: found.said_p).is_alone
         is_paused = at_once or quiet_steps >= (_PAUSE_AFTER_LONE_WORD if is_alone else _PAUSE)
         ends = [found.hit.last for found in self.waiting]
         if not is_paused and heard_until - min(ends) < _LONGEST_WAIT:
