@@ -15,7 +15,7 @@ from liveclf.search.found import Found, locate, with_joined_syllables
 from liveclf.search.known_text import place_words
 from liveclf.search.patterns import Patterns
 from liveclf.spotting.evidence import sound_measures
-from liveclf.units import RATE, STEP, Floats
+from liveclf.units import RATE, Floats
 
 MAX_SECONDS, MAX_WORDS = 180, 600
 
@@ -36,8 +36,8 @@ class Scorer:
             raise LiveclfError(
                 f"The limits are {MAX_SECONDS} s and {MAX_WORDS} words. Split it into sentences."
             )
-        track = self.model.track(self.words.lang, start, len(audio) // STEP + 1)
-        steps = track.feed(audio, last=True)
+        track = self.model.track_of(audio, self.words.lang, start)
+        steps = range(track.hearing.tokens.end)
         if not is_speech(track.hearing, 0, track.hearing.frames.end):
             return track, [None] * len(text)
         for target in set(text) - self._patterns.keys():

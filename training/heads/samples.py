@@ -11,7 +11,7 @@ from liveclf.acoustic.track import Track
 from liveclf.lexicon.wordlist import WordList, load_text
 from liveclf.prosody.meter import ProsodyMeter
 from liveclf.scorer import Scorer
-from liveclf.units import RATE, STEP
+from liveclf.units import RATE
 from training.corpora import tokens
 from training.heads.fitting import Sources, clips
 
@@ -22,9 +22,8 @@ _SLOW_FRAMES = 30  # a word cut from a sentence must be this long to pass for a 
 
 
 def heard(model: Model, audio: np.ndarray, lang: str = "en") -> Track:
-    track = model.track(lang, 0, len(audio) // STEP + 1)
-    track.feed(audio.astype(np.float32), last=True)
-    return track
+    """Disguised audio may have 64 bits."""
+    return model.track_of(audio.astype(np.float32), lang)
 
 
 def measured(model: Model, track: Track, first: int, end: int) -> dict:
@@ -52,8 +51,7 @@ def pieces(
 
 def bursts(model: Model, track: Track) -> Iterator[dict]:
     """Every run of what the CNN takes for speech, however faint."""
-    sounding = np.flatnonzero(track.hearing.is_sounding(0, track.audio_frames))
-    for run in np.split(sounding, np.flatnonzero(np.diff(sounding) > _PAUSE_FRAMES) + 1):
+    for run in track.hearing.sounding_runs(track.audio_frames, _PAUSE_FRAMES):
         if len(run) >= _LEAST_FRAMES:
             yield measured(model, track, int(run[0]), int(run[-1]) + 1)
 

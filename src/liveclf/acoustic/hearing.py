@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from liveclf.acoustic.tokens import SILENCE
-from liveclf.units import Floats
+from liveclf.units import Floats, Ints
 
 
 class Tape:
@@ -60,3 +60,9 @@ class Hearing:
     def is_sounding(self, first: int, end: int) -> Floats:
         """For each of those frames that exists, whether it holds a phone."""
         return np.asarray(self.frames[max(first, self.first_frame) : end].argmax(axis=1) != SILENCE)
+
+    def sounding_runs(self, end: int, longest_pause: int) -> list[Ints]:
+        """The frames before `end` that hold a phone, split at each longer pause."""
+        frames = self.first_frame + np.flatnonzero(self.is_sounding(self.first_frame, end))
+        runs = np.split(frames, np.flatnonzero(np.diff(frames) > longest_pause) + 1)
+        return [run for run in runs if len(run)]

@@ -23,7 +23,7 @@ from liveclf.lexicon.phones import PHONES, Pronunciation, sounds
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import Target, WordList, load_words
 from liveclf.storage.checked import restore
-from liveclf.units import FRAMES_PER_STEP, HOP, RATE, WINDOW
+from liveclf.units import FRAMES_PER_STEP, HOP, RATE, STEP, WINDOW, Floats
 
 FORMAT = 2
 MAX_BYTES = 200_000_000
@@ -143,6 +143,12 @@ class Model:
         told = language(lang).model_input
         stream = CnnStream(self.cnn, self.filters, told, self.look_ahead)
         return Track(self.filters, stream, start, keep_steps)
+
+    def track_of(self, audio: Floats, lang: str, start: int = 0) -> Track:
+        """A whole clip, heard to its end and kept."""
+        track = self.track(lang, start, len(audio) // STEP + 1)
+        track.feed(audio, last=True)
+        return track
 
     def word_list(
         self, words: str | Path | Sequence[str] | None, lang: str | None, errors: Path | None = None

@@ -72,10 +72,10 @@ class Track:
     def speech_span(self) -> tuple[int, int]:
         """In a clip of one word: the frames of its longest speech, bridging short pauses."""
         end = self.hearing.frames.end
-        speech = np.flatnonzero(self.hearing.is_sounding(0, end))
-        runs = np.split(speech, np.flatnonzero(np.diff(speech) > _BRIDGED_FRAMES) + 1)
+        if not (runs := self.hearing.sounding_runs(end, _BRIDGED_FRAMES)):
+            return 0, end
         longest = max(runs, key=len)
-        return (int(longest[0]), int(longest[-1]) + 1) if len(longest) else (0, end)
+        return int(longest[0]), int(longest[-1]) + 1
 
     def samples(self, first: int, end: int) -> Floats:
         """The audio of those frames."""

@@ -28,7 +28,7 @@ from liveclf.pronunciation.assess import OWN_WRONG, with_error_odds
 from liveclf.prosody.baselines import style
 from liveclf.prosody.register import OWN_REGISTER, own_inputs
 from liveclf.scorer import Scorer
-from liveclf.units import STEP, Floats, Ints
+from liveclf.units import Floats, Ints
 
 _VOICES = (1.0, 0.92, 1.09)  # speeds: each clip also stands for a larger and a smaller speaker
 _AUGMENT_BELOW = 100  # clips a word
@@ -83,7 +83,7 @@ class Words(Task):
                 _VOICES[: None if counts[clip.text or ""] < _AUGMENT_BELOW else 1],
             )
             tracks = [
-                _track(model, words.lang, audio if speed == 1 else soxr.resample(audio, speed, 1))
+                model.track_of(audio if speed == 1 else soxr.resample(audio, speed, 1), words.lang)
                 for speed in voices
             ]
             by_voice = [word_embeddings(t, model.checker, *t.speech_span()) for t in tracks]
@@ -132,12 +132,6 @@ class Words(Task):
             "own_word_probe": on_cnn.to_card(),
             "own_word_checker_probe": on_checker.to_card(),
         }
-
-
-def _track(model: Model, lang: str, audio: Floats) -> Track:
-    track = model.track(lang, 0, len(audio) // STEP + 1)
-    track.feed(audio, last=True)
-    return track
 
 
 def _phones_heard(track: Track) -> Pronunciation:

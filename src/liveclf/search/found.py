@@ -81,9 +81,8 @@ def with_joined_syllables(found: Found) -> Found:
     """Its steps take in any syllables that run into it: "zeventien" is not a right "tien"."""
     hearing = found.hearing
     size = hearing.frames_per_step
-    sounding = np.flatnonzero(hearing.is_sounding(0, hearing.frames.end))
-    runs = np.split(sounding, np.flatnonzero(np.diff(sounding) > _LONGEST_CLOSURE) + 1)
-    joined = [run for run in runs if len(run) and run[0] < found.end and run[-1] >= found.start]
+    runs = hearing.sounding_runs(hearing.frames.end, _LONGEST_CLOSURE)
+    joined = [run for run in runs if run[0] < found.end and run[-1] >= found.start]
     if not joined:
         return found
     first, end = found.steps.start, found.steps.stop
