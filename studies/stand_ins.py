@@ -47,14 +47,14 @@ def constructed_context(clip: LabelledClip, rng: random.Random) -> Row:
 
 
 def mothers(table: Path, out: Path) -> None:
-    from training.transcribe import Teacher
+    from studies.word_times import Recogniser
 
     clips = load_clips(table)
-    teacher = Teacher()
+    recogniser = Recogniser()
     rng = random.Random(0)
     utterances, objects = [], []
     for clip in clips:
-        words = teacher.words(clip.audio())
+        words = recogniser.words(clip.audio())
         who = {"speaker": clip.speaker, "register": clip.register}
         text = " ".join(word.text for word in words)
         utterances.append(

@@ -23,7 +23,7 @@ from training.prepare import samples
 SHARES = {
     "librispeech": (30, 22),
     "common_voice": (20, 17),
-    "model_labelled": (9, 6),
+    "model_labelled": (15, 6),
     "other_languages": (15, 10),
     "german": (2, 1.5),
     "dutch": (14, 9),

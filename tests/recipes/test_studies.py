@@ -12,9 +12,9 @@ import torch
 from helpers import RATE, clip, read_table
 
 from studies import command, diment, frenkiel, lambooy, meng, stand_ins, vosoughi
+from studies.word_times import greedy_words
 from training import held_out
 from training.corpora import learner_sentences
-from training.transcribe import greedy_words
 
 
 def said(word, seed, speed=1.0):
