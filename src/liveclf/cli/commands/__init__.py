@@ -1,0 +1,1 @@
+"""Each command's options. A command imports heavy modules only when it runs."""

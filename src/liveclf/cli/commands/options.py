@@ -1,0 +1,33 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from liveclf.lexicon.language import LANGUAGES
+
+WORDS_HELP = "Words separated by commas, a file, or a preset: dutch-12, english-49, vowels-12."
+ModelFile = Annotated[Path | None, Option(metavar="FILE", help="A model from `train`.")]
+Words = Annotated[str | None, Option(metavar="W", help=WORDS_HELP)]
+Lang = Annotated[
+    str | None,
+    Option(metavar="|".join(LANGUAGES), help="The words' language. [default: en, or the preset's]"),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
+Sensitivity = Annotated[
+    float, Option(metavar="0..1", help="Higher finds more words, and more false ones.")
+]
+Errors = Annotated[Path | None, Option(metavar="FILE", help="More typical errors, in TOML.")]
+Device = Annotated[
+    str | None, Option(metavar="D", help="Number or part of a name, from `devices`.")
+]
+Channel = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="[default: the first; in a file, or a much louder one]"),
+]
+Quick = Annotated[
+    bool,
+    Option("--quick", help="The CNN alone: several times as fast, but it misses more in talk."),
+]
+Speaker = Annotated[str | None, Option(metavar="ID", help="Use and keep this speaker's baseline.")]

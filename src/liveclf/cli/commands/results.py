@@ -1,0 +1,40 @@
+"""The commands for finished recordings."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from liveclf.cli.commands.options import (
+    Json,
+)
+
+
+def report(
+    folders: Annotated[
+        list[Path], Argument(metavar="DIR...", help="Made by listen or replay --out.")
+    ],
+    out: Annotated[
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Or a folder for it. [default: report.html, in DIR if there is one]",
+        ),
+    ] = None,
+    clips: Annotated[
+        Path | None, Option(metavar="DIR", help="Also cut the words into clips there.")
+    ] = None,
+    checked: Annotated[
+        bool | None,
+        Option(
+            "--checked/--unchecked",
+            help="A person has checked every word in the TextGrids. Remembered until --unchecked.",
+        ),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Make a page of pictures and tables for finished recordings."""
+    from liveclf.cli.report import run_report
+
+    raise typer.Exit(run_report(folders, out, clips, checked, json))
