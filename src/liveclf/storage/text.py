@@ -1,14 +1,15 @@
-"""Keep users' text as text in terminals and spreadsheets, and write files whole or not at all."""
+"""Keep users' text as text in terminals and spreadsheets."""
 
 import contextlib
 import csv
 import io
-import os
 import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+
+from liveclf.storage.whole import replace_file
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _FORMULA_START = ("=", "+", "-", "@")
@@ -56,13 +57,6 @@ def table_text(
     return out.getvalue()
 
 
-def write_whole(path: Path, text: str) -> None:
-    """A crash or a full disk leaves the old file as it was."""
-    part = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        part.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
-        part.replace(path)
-    except OSError as error:  # such as a table that Excel holds open, on Windows
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        part.unlink(missing_ok=True)
+def write_whole(path: Path, text: str, sync: bool = False) -> None:
+    """As UTF-8. A crash or a full disk leaves the old file as it was."""
+    replace_file(path, text.encode(errors="backslashreplace"), sync)
