@@ -17,13 +17,11 @@ from liveclf.acoustic.tokens import TOKENS
 from liveclf.units import FRAMES_PER_STEP
 from training import card as cards
 from training.agreement import demo_audio, within
-from training.cnn.network import INNER, LOOK_AHEAD, Network
+from training.cnn.network import INNER, LOOK_AHEAD, TOLERANCE, Network
 from training.examples import DUTCH, ENGLISH
 from training.loop import trained_weights
 
 BLOCK_STEPS = (1, 8, 64)
-TOLERANCE = 0.02
-"""On any probability. The weights are stored as 16-bit floats, which halves the file."""
 
 
 def load_network(checkpoint: Path) -> tuple[Network, int]:

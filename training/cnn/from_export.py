@@ -12,7 +12,7 @@ from ai_edge_litert import schema_py_generated as schema
 from torch import Tensor, nn
 
 from liveclf.acoustic.cnn import Cnn
-from training.cnn.network import WIDTH, Network
+from training.cnn.network import TOLERANCE, WIDTH, Network
 
 _OPS = schema.BuiltinOperator
 _TYPES = {schema.TensorType.FLOAT32: np.float32, schema.TensorType.FLOAT16: np.float16}
@@ -95,6 +95,6 @@ def load_export(network: Network, tflite: bytes, features: Tensor, live: Tensor)
     sample, cnn = features[:3000], Cnn(tflite)
     ours = network(sample, *Network.fresh_state())["tokens"].exp().numpy()
     worst = abs(ours - np.exp(cnn.run(sample.numpy(), cnn.fresh_state()).tokens)).max()
-    if not worst < 0.01:
+    if not worst < TOLERANCE:
         raise ValueError(f"The loaded weights differ from the export by {worst:.3f}.")
     network.train()

@@ -15,6 +15,8 @@ LOOK_AHEAD = 3
 INNER = (3, 6, 9)
 """Blocks whose output is exported, for heads fitted on a lab's own clips."""
 STEM_FRAMES = 5
+TOLERANCE = 0.02
+"""On any probability, between torch and an export, whose weights are 16-bit floats."""
 
 
 class Block(nn.Module):
