@@ -1,24 +1,16 @@
 """Read the parts that the CNN's card and the checker's have in common."""
 
-import functools
 import hashlib
 import json
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from liveclf.acoustic.heads import matrix
+from liveclf.storage.shipped import shipped as shipped
 from liveclf.units import WINDOW, Floats
 
 Card = dict[str, Any]
-
-
-@functools.cache
-def shipped() -> Path:
-    """In a wheel the folder is inside the package; in a checkout it is at the top."""
-    package = Path(__file__).parents[1]
-    return package / "models" if (package / "models").is_dir() else package.parents[1] / "models"
 
 
 def sha256(content: bytes) -> str:

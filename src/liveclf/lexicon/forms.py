@@ -52,12 +52,15 @@ def _is_another_word(form: Form, lang: str) -> bool:
 
 def automatic_forms(word: Form, lang: str) -> tuple[Form, ...]:
     """In a phrase, it is the last word that changes. Only a Latin letter takes an ending."""
-    if not unicodedata.name(spelling.normalise(word.text)[-1], "").startswith("LATIN"):
+    last = spelling.normalise(word.text).split()[-1]
+    if last in language(lang).weak_words or not unicodedata.name(last[-1], "").startswith("LATIN"):
         return ()
     by_kind = {"": [word]}
     for kind in language(lang).forms:
         irregular = phones.table(kind.get("irregular", ""))
         made = by_kind[kind["name"]] = []
+        if "unless" in kind and re.search(kind["unless"] + "$", last):
+            continue
         for base in by_kind[kind.get("of", "")]:
             if text := irregular.get(spelling.normalise(base.text).split()[-1]):
                 made.append(_with_last_word(base, text, lang))

@@ -30,6 +30,9 @@ class Language:
     model_input: int
     drill: str
     dictionary: str | None
+    letter_model: str | None
+    weak_words: dict[str, str]
+    own_words: dict[str, str]
     possessive: str | None
     keeps_accents: bool
     aspirates: bool
@@ -56,7 +59,9 @@ def language(lang: str) -> Language:
     code = check_language(lang)
     fields = tomllib.loads((_FOLDER / f"{code}.toml").read_text(encoding="utf-8"))
     voices = {name: Voice(**fields[name]) for name in ("voice", "second_voice") if name in fields}
-    optional: dict[str, Any] = dict.fromkeys(("dictionary", "possessive", "second_voice"))
-    optional["variants"] = []
+    optional: dict[str, Any] = dict.fromkeys(
+        ("dictionary", "letter_model", "possessive", "second_voice")
+    )
+    optional |= {"variants": [], "weak_words": {}, "own_words": {}}
     fields = optional | fields | voices | {"code": code}
     return Language(**fields)

@@ -1,4 +1,4 @@
-"""Look up how a word is said: in the language's dictionary, or else by espeak-ng's rules."""
+"""Look up how a word is said: in a dictionary, by a letter model, or by espeak-ng's rules."""
 
 import re
 import unicodedata
@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from liveclf.lexicon import cmudict, espeak, phones
 from liveclf.lexicon.language import Voice, language
+from liveclf.lexicon.letter_model import letter_model
 from liveclf.lexicon.phones import Pronunciation
 
 _TWO_PHONES = {"n̩": "ən", "ɲ": "nj", "c": "tj", "ʲ": "j"}
@@ -20,6 +21,18 @@ def normalise(text: str) -> str:
 def in_dictionary(words: Collection[str], lang: str) -> dict[str, list[list[str]]]:
     """Stress-marked phones for each of the words that the language's dictionary has."""
     return cmudict.look_up(words) if language(lang).dictionary == "cmudict" else {}
+
+
+def _by_language(words: Collection[str], lang: str) -> dict[str, list[list[str]]]:
+    """Stress-marked phones for each of the words that need not be left to espeak-ng."""
+    record = language(lang)
+    found = in_dictionary(words, lang)
+    spelt_out = record.weak_words | record.own_words
+    for word in spelt_out.keys() & words:
+        found[word] = [phones.from_ipa(way) for way in spelt_out[word].split()]
+    if record.letter_model and (rest := set(words) - found.keys()):
+        found |= letter_model(record.letter_model).read(rest)
+    return found
 
 
 def by_rule(word: str, voice: Voice) -> list[str]:
@@ -52,17 +65,14 @@ def with_variants(word: str, said: Pronunciation, lang: str) -> list[Pronunciati
         if not word.endswith(rule["ending"]) or said[-len(sounds) :] != sounds:
             continue
         stem = said[: -len(sounds)]
-        if rule.get("stress") == "first":
-            if not set(stem) & set(phones.VOWELS):
-                continue
-            stem = tuple(phones.stress_on_vowel([phones.STRESS, *phones.without_stress(stem)]))
-        ways.append((*stem, *rule["instead"].split()))
+        if set(stem) & set(phones.VOWELS):  # "een" and "den" keep their n
+            ways.append((*stem, *rule["instead"].split()))
     return ways
 
 
 def pronounce(words: Collection[str], lang: str) -> dict[str, list[Pronunciation]]:
     """The pronunciations of each normalised word; none for a word that cannot be said."""
-    known = in_dictionary(words, lang)
+    known = _by_language(words, lang)
     result: dict[str, list[Pronunciation]] = {}
     for word in words:
         try:

@@ -256,9 +256,10 @@ def _parts(word: str, lang: str) -> list[str]:
         raise ValueError("it is not in the Latin alphabet")
     if not language(lang).keeps_accents:
         text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
-    if not (parts := re.findall(r"[^\W_]+(?:'[^\W_]+)*", text)):
+    if not (parts := re.findall(r"'?[^\W_]+(?:'[^\W_]+)*", text)):
         raise ValueError("it has no letters")
-    return parts
+    # An opening apostrophe belongs to 't and 's; before other words it is a quotation mark.
+    return [part if part in language(lang).weak_words else part.lstrip("'") for part in parts]
 
 
 def spell(
