@@ -92,9 +92,11 @@ def test_lists_load_as_people_save_them(content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("ball\ncafé\n".encode("cp1252"), "line 2: not UTF-8"),
-        ("ball\n".encode("utf-16"), "line 1: not UTF-8"),
-        ("ball\n".encode("utf-16-le"), "line 1: not UTF-8"),
+        ("ball\ncafé\n".encode("mac_roman"), 'accents are garbled.*"CSV UTF-8"'),
+        ("ball\ncafÃ©\n", "accents are garbled"),
+        ("word,pronunciation\nball,b ? l", r"Excel writes \? for IPA"),
+        ("ball\n".encode("utf-16-le"), "is not text in UTF-8"),
+        ("word,\nball,B AO L", "'column 2' would be ignored. Name it 'pronunciation'"),
         ("ball\nword\ncup", "line 2: 'word' may be the header"),
         ("ball,B AO L\ncup,K AH P", "line 1: expected one word"),
         ("word,error\n,w-as-v", "line 2: the word is missing"),
@@ -108,7 +110,7 @@ def test_lists_load_as_people_save_them(content):
         ("Words\nball\ncup", "line 1: 'Words' may be a header"),
         ('"x"\n"ball"\n"cup"', "line 1: 'x' may be a header"),
         ("word\nball\nword", "line 3: 'word' may be a second header"),
-        (b"PK\x03\x04\x14\0\xe9", 'is a workbook.*"CSV UTF-8"'),
+        (b"PK\x03\x04\x14\0\xe9", 'not a workbook that can be read.*"CSV UTF-8"'),
         ("word\n\n", "empty"),
         ("a\n" * 2001, "limit is 2000"),
     ],
@@ -116,6 +118,101 @@ def test_lists_load_as_people_save_them(content):
 def test_a_bad_list_names_the_cause(content, message):
     with pytest.raises(UsageError, match=message):
         from_file(content)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("ball B AO L", "holds a pronunciation"),
+        ("BALL  B AO1 L", "holds a pronunciation"),
+        ("red ball r eh d b ao l", "holds a pronunciation"),
+        ("bit b i t", "holds a pronunciation"),
+        ("ball bɔl", "holds a pronunciation"),
+        ("bit /bit/", "holds a pronunciation"),
+        ("chicken (animal)", "brackets"),
+        ("ball(s)", "brackets"),
+        ("[the] ball", "brackets"),
+        ("soda/pop", "several entries"),
+        ("soda | pop", "several entries"),
+        ('"soda, pop"', "several entries"),
+        ("soda     pop", "several entries"),
+        ("ball - a toy", "a note"),
+        ("toy: ball", "a note"),
+        ("Animals:", "a heading"),
+    ],
+)
+def test_a_line_that_is_no_word_or_phrase_is_refused(line, cause):
+    for header in ("", "word\n"):
+        with pytest.raises(UsageError, match=cause):
+            from_file(f"{header}cup\n{line}\n")
+
+
+def test_phrases_and_sentences_are_not_taken_for_such_lines():
+    lines = ["uh oh", "say ah ah", "vitamin D", "a b c", "Mr. Bear", "Look, it's a ball!", "(cup)"]
+    assert list(said(lines)) == lines
+
+
+def test_with_a_pronunciation_any_label_will_do():
+    assert from_file("word,pronunciation\nfish (food),F IH SH") == {"fish (food)": ["f ɪ ʃ"]}
+
+
+@pytest.mark.parametrize(
+    ("typed", "lang", "meant"),
+    [
+        ("h œ y̯ s", "nl", "h œy s"),
+        ("h ˈœ y s", "nl", "h ˈœy s"),
+        ("t ɛ i̯ t", "nl", "t ɛi t"),
+        ("b l ɑ u̯", "nl", "b l aʊ"),
+        ("h aː i̯", "nl", "h a j"),
+        ("l eː u̯", "nl", "l e w"),
+        ("n a ˈi f", "nl", "n a ˈi f"),
+        ("m a ɪ̯ s", "en", "m aɪ s"),
+        ("n ə ʊ z", "en", "n oʊ z"),
+        ("b ɔ ɪ̯", "en", "b ɔɪ"),
+        ("d r ɔ ɪ ŋ", "en", "d ɹ ɔ ɪ ŋ"),
+        ("b ʌ t n̩", "en", "b ʌ t ə n"),
+        ("/b ɔ l/", "en", "b ɔ l"),
+    ],
+)
+def test_ipa_is_read_as_dictionaries_write_it(typed, lang, meant):
+    assert phones.written(phones.parse(typed, lang)) == meant
+
+
+def test_columns_that_nothing_reads_are_named():
+    Path("list.csv").write_text("word,Lemma,notes,\nballs,ball,round,toy\n")
+    assert "ignoring 'lemma', 'column 4'." in run("words", "list.csv").stderr
+    assert load_words("english-49").warnings == ()
+
+
+def test_words_without_commas_get_a_warning():
+    assert "Put commas between words" in run("words", "ball cup dog").stderr
+
+
+@pytest.mark.parametrize("word", ["bath", "grass", "dance", "laugh", "fast", "after"])
+def test_both_vowels_of_bath_are_right(word):
+    (target,) = load_words(word).targets
+    assert "æ" in target.ways[0]
+    assert "ɑ" in target.british
+
+
+def test_a_word_that_both_accents_say_alike_has_one_way():
+    assert [target.british for target in load_words("cat,happy,baby").targets] == [None] * 3
+
+
+def test_a_dutch_list_is_not_taken_for_english():
+    dutch = "bal,hond,koekje,schoen,konijn,auto"
+    assert "give --lang nl" in error_of("words", dutch, status=2)
+    assert "looks Dutch" in load_words(dutch, "en").warnings[0]
+    assert load_words(dutch, "nl").warnings == ()
+
+
+def test_an_english_list_given_as_dutch_gets_a_warning():
+    assert "give --lang en" in run("words", "ball,shoe,mouth,juice", "--lang", "nl").stderr
+
+
+def test_made_up_words_are_in_no_language():
+    for lang in (None, "nl"):
+        assert load_words("blicket,dax,toma,wug,fep,zav,gazzer", lang).warnings == ()
 
 
 def test_an_entry_that_looks_like_a_header_can_be_listed():
@@ -130,7 +227,7 @@ def test_a_column_of_predictions_is_not_taken_for_a_misspelt_label():
 
 def test_a_workbook_is_not_taken_for_audio():
     Path("w.xlsx").write_bytes(b"PK\x03\x04\x14\0\xe9")
-    assert "is a workbook" in error_of("score", "w.xlsx", status=2)
+    assert "not a workbook that can be read" in error_of("score", "w.xlsx", status=2)
 
 
 def test_a_text_that_cannot_be_said_gets_a_fix_that_score_takes():

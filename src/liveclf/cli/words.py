@@ -26,6 +26,10 @@ def load_setup(
         listed = model.word_list([target.word for target in model.own_words.values()], lang, errors)
     else:
         listed = model.word_list(words, lang, errors)
+    for warning in listed.warnings:
+        tell(f"warning: {warning}")
+    if needs_words and len(listed.targets) == 1 and listed.targets[0].word.count(" ") > 1:
+        tell(f"warning: {listed.targets[0].word!r} is one phrase. Put commas between words.")
     for first, second in homophones(listed) if not model.own_words else ():
         tell(f"warning: {first!r} and {second!r} sound the same, so they cannot be told apart.")
     return listed, model

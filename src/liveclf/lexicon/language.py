@@ -37,6 +37,7 @@ class Language:
     keeps_accents: bool
     aspirates: bool
     typed_symbols: str
+    split_diphthongs: str
     correct: str
     same_word: str
     per_mille: str

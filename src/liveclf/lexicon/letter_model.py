@@ -136,6 +136,14 @@ class LetterModel:
             tags[letter] = tag
             yield self._marked(tags, best)
 
+    def common_share(self, word: str) -> float:
+        """How much of its spelling, in runs of four letters, is common in the language."""
+        text = _in_alphabet(word)
+        if not text or not {*text} <= {*ALPHABET}:
+            return 0.0
+        rows = run_rows(letter_codes([text]), self._known_runs)
+        return float((rows[0, :, RUN_LENGTHS.index(4)] > 0).mean())
+
     def read(self, words: Iterable[str]) -> dict[str, list[list[str]]]:
         """Stress-marked phones. Left out are single letters, abbreviations and foreign letters."""
         spelt = {word: _in_alphabet(word) for word in words}

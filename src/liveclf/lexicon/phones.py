@@ -33,6 +33,8 @@ _SAME = table(
     "œ=ʏ əʊ=oʊ ou=oʊ ei=eɪ ai=aɪ au=aʊ ɑu=aʊ ʌu=aʊ ʌʊ=aʊ ɔu=aʊ ɔi=ɔɪ ɛɪ=ɛi œʏ=œy"
 )
 SYMBOLS = {phone: phone for phone in PHONES} | _SAME
+_NO_SYLLABLE, _SYLLABIC = set("\u032f\u0311"), set("\u0329\u030d")
+_GLIDES = table("i=j ɪ=j u=w ʊ=w y=w")
 _MARKS = re.compile("[ːˑˌ.\u0300-\u036f]")  # length, weak stress, syllable breaks, diacritics
 
 
@@ -109,8 +111,31 @@ def in_language(marked: list[str], lang: str) -> Pronunciation:
     return aspirated(marked) if language(lang).aspirates else tuple(marked)
 
 
+def _one_phone_each(tokens: list[str], lang: str) -> list[str]:
+    """Dictionaries split diphthongs, as in `h œ y̯ s`, and leave out the schwa of `b ʌ t n̩`."""
+    record = language(lang)
+    result: list[str] = []
+    for token in tokens:
+        bare = _MARKS.sub("", token)
+        pair = _MARKS.sub("", result[-1]).lstrip(STRESS) + bare if result else ""
+        is_glide = bool(_NO_SYLLABLE & {*token})
+        is_diphthong = bare != pair and SYMBOLS.get(pair) in table(record.per_mille)
+        if pair in record.split_diphthongs.split() or (is_glide and is_diphthong):
+            result[-1] += token
+        elif is_glide and bare in _GLIDES:
+            result.append(_GLIDES[bare])
+        elif _SYLLABIC & {*token} and bare in CONSONANTS:
+            result += ["ə", bare]
+        else:
+            result.append(token)
+    return result
+
+
 def parse(text: str, lang: str) -> Pronunciation:
-    """Read a user's IPA or ARPAbet: one phone comes out for each phone given."""
+    """Read a user's IPA or ARPAbet, with spaces between its phones."""
+    text = text.strip().strip("/[]")
+    if "?" in text:
+        raise ValueError('Excel writes ? for IPA unless the file is saved as "CSV UTF-8"')
     # Every ARPAbet vowel has two letters, so "b i t" can only be IPA.
     names = text.replace(BOUNDARY, " ").upper().split()
     arpabet = "".join(names).isascii() and (
@@ -120,7 +145,7 @@ def parse(text: str, lang: str) -> Pronunciation:
     words = []
     for word in text.split(BOUNDARY):
         marked = []
-        for token in word.split():
+        for token in word.split() if arpabet else _one_phone_each(word.split(), lang):
             phones = from_arpabet(token) if arpabet else from_ipa(token, symbols)
             if len(without_stress(phones)) > 1:
                 raise ValueError(f"{token!r} is more than one phone; put spaces between phones")

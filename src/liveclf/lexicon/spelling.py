@@ -51,9 +51,12 @@ def in_second_accent(
     if not (voice := language(lang).second_voice):
         return None
     try:
-        way = phones.join(phones.in_language(by_rule(word, voice), lang) for word in words)
+        said = [by_rule(word, voice) for word in words]
     except ValueError:
         return None
+    # The voice ends "happy" in ɪ, which few speakers still do.
+    said = [[*marked[:-1], "i"] if marked[-1:] == ["ɪ"] else marked for marked in said]
+    way = phones.join(phones.in_language(marked, lang) for marked in said)
     is_new = phones.sounds(way) and phones.plain(way) not in map(phones.plain, usual)
     return way if is_new else None
 

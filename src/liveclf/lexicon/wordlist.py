@@ -6,13 +6,16 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from liveclf.errors import UsageError
 from liveclf.lexicon import phones, spelling
+from liveclf.lexicon.entries import check_entry
 from liveclf.lexicon.forms import Form, automatic_forms
 from liveclf.lexicon.language import DEFAULT_LANGUAGE, check_language, language
+from liveclf.lexicon.list_file import COLUMNS, read_list
+from liveclf.lexicon.other_language import OTHER, words_in_other_language
 from liveclf.lexicon.phones import Pronunciation
 from liveclf.lexicon.typical_errors import TypicalError, typical_errors
 from liveclf.storage import tables
@@ -20,13 +23,8 @@ from liveclf.storage import tables
 MAX_WORDS, MAX_PHONES, MAX_WAYS, MAX_FORMS = 2000, 60, 8, 20
 PRESETS = {"dutch-12": "nl", "english-49": "en", "vowels-12": "en"}
 _PUNCTUATION = '.,;:!?"“”„()[]…–—-'
-_COLUMNS = ("word", "pronunciation", "error", "recording", "pair", "forms")
+_SURELY_OTHER = 3  # words that look like the other language; made-up ones seldom give so many
 _NO_FORMS = "-–—"  # a spreadsheet may turn the hyphen into a dash
-_HEADING = re.compile(
-    r"(target[ _]?)?words?([ _]?list)?:?|(doel)?woord(en)?(lijst)?:?"
-    r"|targets?|stimul(i|us)|items?|x",  # x is what R calls a vector
-    re.IGNORECASE,
-)
 _LIST_FIX = (
     "Respell, or use a table with the columns word and pronunciation (blicket,B L IH K IH T). "
     f"The presets are {', '.join(PRESETS)}."
@@ -65,6 +63,8 @@ class WordList:
     targets: tuple[Target, ...]
     lang: str
     errors: tuple[TypicalError, ...]
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """What the list's maker may not have meant."""
 
     @classmethod
     def of(cls, targets: Iterable[Target], lang: str, errors: Path | None = None) -> "WordList":
@@ -79,25 +79,45 @@ def load_words(
 ) -> WordList:
     """`words` is a preset's name, a file, words separated by commas, or a sequence of words."""
     lang = check_language(lang)
+    warnings: list[str] = []
     if isinstance(words, str) and (preset := words.strip().lower()) in PRESETS:
         if lang not in (None, PRESETS[preset]):
             raise UsageError(f"The preset {preset} is in {PRESETS[preset]!r}. Leave out --lang.")
-        lang, entries = PRESETS[preset], _read(Path(__file__).parent / f"presets/{preset}.csv")
+        lang = PRESETS[preset]
+        entries, _ = _read(Path(__file__).parent / f"presets/{preset}.csv")
     elif isinstance(words, Path) or (isinstance(words, str) and _is_file(words)):
-        entries = _read(Path(words))
+        entries, warnings = _read(Path(words))
     else:
         entries = _typed(re.split("[,;\n]", words) if isinstance(words, str) else words)
     if not entries:
         raise UsageError("The word list is empty. Give words such as ball,cup, a file or a preset.")
-    lang = lang or DEFAULT_LANGUAGE
-    listed = WordList.of(list_of(entries, lang, learned), lang, errors)
+    targets = list_of(entries, lang or DEFAULT_LANGUAGE, learned)
+    warnings += _check_language_fits(targets, lang, learned)
+    listed = WordList.of(targets, lang or DEFAULT_LANGUAGE, errors)
     names = dict.fromkeys(error.name for error in listed.errors)
     if unknown := [t for t in listed.targets if t.error and t.error not in names]:
         raise UsageError(
             f"{unknown[0].word!r} has the unknown error {unknown[0].error!r}. "
             f"Use one of {', '.join(names)}, or define it in a file for --errors."
         )
-    return listed
+    return replace(listed, warnings=tuple(warnings))
+
+
+def _check_language_fits(
+    targets: Sequence[Target], given: str | None, learned: Learned | None
+) -> list[str]:
+    """A language that the user gave is kept, with a warning. One that was only assumed is not."""
+    lang = given or DEFAULT_LANGUAGE
+    looked_up = (spelling.normalise(t.word) for t in targets if not t.pronunciation)
+    phrases = [text for text in looked_up if text not in (learned or {})]
+    words = dict.fromkeys(part for text in phrases for part in _parts(text, "nl"))
+    if not (foreign := words_in_other_language(words, lang)):
+        return []
+    code, name = OTHER[lang]
+    message = f"The list looks {name} ({', '.join(foreign[:3])}). If it is, give --lang {code}"
+    if not given and len(foreign) >= _SURELY_OTHER:
+        raise UsageError(f"{message}. If these are made-up words, give --lang {lang}.")
+    return [f"{message}."]
 
 
 def list_of(entries: Sequence[Target], lang: str, learned: Learned | None) -> tuple[Target, ...]:
@@ -107,7 +127,7 @@ def list_of(entries: Sequence[Target], lang: str, learned: Learned | None) -> tu
             f"The word list has {len(entries)} entries; the limit is {MAX_WORDS}. Split it."
         )
     same_word: dict[str, Target] = {}
-    for target in spell(entries, lang, learned):
+    for target in spell(entries, lang, learned, listed=True):
         first = same_word.setdefault(key := spelling.normalise(target.word), target)
         ways = tuple(dict.fromkeys(first.ways + target.ways))
         same_word[key] = replace(
@@ -135,7 +155,7 @@ def _forms(target: Target, lang: str) -> tuple[Form, ...]:
     fix = f"Respell the forms of {target.word!r}, with spaces between them."
     return tuple(
         Form(form.word, known.get(spelling.normalise(form.word), form.ways))
-        for form in spell([Target(text) for text in texts], lang, fix=fix)
+        for form in spell([Target(text) for text in texts], lang, fix=fix, listed=True)
     )
 
 
@@ -173,51 +193,25 @@ def _is_file(words: str) -> bool:
     return bool(looks_like_one and "," not in words) or os.path.isfile(words)
 
 
-def _is_spelt_in_phones(cell: str) -> bool:
-    """With a vowel, since a stress pattern (S W) or an onset (b l) reads as phones too."""
-    try:
-        sounds = phones.sounds(phones.parse(cell, DEFAULT_LANGUAGE))
-    except ValueError:
-        return False
-    return len(sounds) > 1 and any(sound in phones.VOWELS for sound in sounds)
-
-
-def _read(path: Path) -> list[Target]:
-    text = tables.read_text(path)
-    rows = tables.parse_table(text, "word", path, _COLUMNS)
-    if rows is None:
-        return _plain_list(text, path)
-    if not any("pronunciation" in row.cells for row in rows):
-        others: dict[str, list[str]] = {}
-        for name, value in (item for row in rows[:MAX_WORDS] for item in row.cells.items()):
-            others.setdefault(name, []).append(value)
-        for name, values in others.items():
-            is_phones = sum(map(_is_spelt_in_phones, values)) > len(values) / 2
-            if is_phones and name not in (*_COLUMNS, "notes"):
-                raise tables.misnamed(name, "pronunciation", path)
-    entries = []
-    for row in rows:
-        if "word" not in row.cells:
-            raise UsageError(
-                f"{path}, line {row.line}: the word is missing. Add it or delete the row."
-            )
-        recording = (
-            tables.path_in(row.cells["recording"], path) if "recording" in row.cells else None
+def _read(path: Path) -> tuple[list[Target], list[str]]:
+    """The entries, and a warning about any columns that were left out."""
+    rows, ignored = read_list(path)
+    entries = [
+        Target(
+            cells["word"],
+            pronunciation=cells.get("pronunciation"),
+            error=cells.get("error", "").lower() or None,
+            recording=tables.path_in(cells["recording"], path) if "recording" in cells else None,
+            pair=cells.get("pair"),
+            given_forms=_split_forms(cells["forms"], cells["word"]) if "forms" in cells else None,
         )
-        cell = row.cells.get
-        error = cell("error", "").lower() or None
-        forms = _split_forms(row.cells["forms"], row.cells["word"]) if cell("forms") else None
-        entries.append(
-            Target(
-                row.cells["word"],
-                pronunciation=cell("pronunciation"),
-                error=error,
-                recording=recording,
-                pair=cell("pair"),
-                given_forms=forms,
-            )
-        )
-    return entries
+        for cells in rows
+    ]
+    warning = (
+        f"{path}: ignoring {', '.join(map(repr, ignored))}. "
+        f"The columns that count are {', '.join(COLUMNS)}."
+    )
+    return entries, [warning] if ignored else []
 
 
 def _split_forms(cell: str, word: str) -> tuple[str, ...]:
@@ -226,25 +220,6 @@ def _split_forms(cell: str, word: str) -> tuple[str, ...]:
     phrase = r"\s+".join(f"{re.escape(part[0])}{letter}*" for part in word.split())
     texts = re.findall(f"{phrase}|{letter}+", cell, re.IGNORECASE)
     return tuple(" ".join(text.split()) for text in texts if text.strip(_NO_FORMS))
-
-
-def _plain_list(text: str, path: Path) -> list[Target]:
-    lines = [
-        (n, list(filter(None, cells)))
-        for n, cells in tables.records(re.sub("[;\t]", ",", text), ",", path)
-    ]
-    for n, cells in lines:
-        if (len(cells) > 1 and len(lines) > 1) or "\n" in cells[0]:
-            raise UsageError(
-                f"{path}, line {n}: expected one word or phrase. "
-                "A table needs a header with a column named 'word'."
-            )
-    if len(lines) > 1 and _HEADING.fullmatch(first := lines[0][1][0]):
-        raise UsageError(
-            f"{path}, line {lines[0][0]}: {first!r} may be a header or an entry. "
-            "Change it to 'word', or put the header 'word' above it."
-        )
-    return [Target(cell) for _, cells in lines for cell in cells]
 
 
 def _parts(word: str, lang: str) -> list[str]:
@@ -263,9 +238,16 @@ def _parts(word: str, lang: str) -> list[str]:
 
 
 def spell(
-    entries: Sequence[Target], lang: str, learned: Learned | None = None, fix: str = _LIST_FIX
+    entries: Sequence[Target],
+    lang: str,
+    learned: Learned | None = None,
+    fix: str = _LIST_FIX,
+    listed: bool = False,
 ) -> list[Target]:
-    """One target for each entry. The error names every entry that cannot be used."""
+    """One target for each entry. The error names every entry that cannot be used.
+
+    A prompt's punctuation is passed over, but in a `listed` entry it may mean something else.
+    """
     own = {e.word: t for e in entries if learned and (t := learned.get(spelling.normalise(e.word)))}
     parts: dict[str, list[str]] = {}
     problems: dict[str, str] = {}
@@ -274,6 +256,8 @@ def spell(
             if len(entry.word) > 2 * MAX_PHONES:
                 raise ValueError("it is too long")
             if not (entry.pronunciation or entry.word in own):
+                if listed:
+                    check_entry(entry.word)
                 parts[entry.word] = _parts(entry.word, lang)
         except ValueError as error:
             problems[entry.word] = str(error)
@@ -296,8 +280,8 @@ def spell(
             except ValueError as error:
                 problems[entry.word] = str(error)
     if problems:
-        listed = "; ".join(f"{word[:40]!r} ({why})" for word, why in problems.items())
-        raise UsageError(f"Cannot use {listed}. {fix}")
+        causes = "; ".join(f"{word[:40]!r} ({why})" for word, why in problems.items())
+        raise UsageError(f"Cannot use {causes}. {fix}")
     return targets
 
 

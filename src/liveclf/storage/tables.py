@@ -1,4 +1,4 @@
-"""Read text tables as Excel, Notepad and R save them."""
+"""Read tables as Excel, Notepad and R save them."""
 
 import csv
 import difflib
@@ -8,16 +8,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from liveclf.errors import UsageError
+from liveclf.storage.sheets import read_sheets
+from liveclf.storage.sheets import read_text as read_text
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-"""What is meant as a table. A workbook is refused, with the way to save it."""
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
+"""What is meant as a table. Apple's Numbers is refused, with the way to save it."""
 CLIPS = "clips.csv"
-MAX_BYTES = 100_000_000
 _HEADER_WITHIN = 20  # rows; titles and notes may stand above the header
 _ALIKE = 0.85  # difflib's ratio: a letter more or less in a column's name
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_NAMES = {"pronunciation": ("ipa", "arpabet", "uitspraak")}
 
 
@@ -28,26 +29,25 @@ class Row:
     """By lower-case column name. Empty cells are left out."""
 
 
-def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise UsageError(
-                f"{path} is over {MAX_BYTES // 10**6} MB. Split it into smaller files."
-            )
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError as error:
-        if error.object.startswith(_WORKBOOK_STARTS):
-            raise UsageError(
-                f'{path} is a workbook or document, not text. Save it as "CSV UTF-8".'
-            ) from None
-        line = error.object.count(b"\n", 0, error.start) + 1
-    else:
-        if "\0" not in text:
-            return text
-        line = text.count("\n", 0, text.index("\0")) + 1
-    raise UsageError(f'{path}, line {line}: not UTF-8 text. Save it as "CSV UTF-8" or UTF-8 text.')
+class _Header(NamedTuple):
+    line: int
+    rows_above: int
+    names: list[str]
+    rows_below: Iterator[tuple[int, list[str]]]
+
+
+def read_table(path: Path, key: str) -> str:
+    """Of a workbook with several sheets, the one whose header names the column `key`."""
+    sheets = read_sheets(path)
+    if len(sheets) < 2:
+        return "".join(sheets.values())
+    tables = [name for name, text in sheets.items() if _header(text, ",", key, path)]
+    if len(tables) != 1:
+        names = ", ".join(map(repr, tables or sheets))
+        raise UsageError(
+            f"{path} has the sheets {names}. Exactly one must have a column named {key!r}."
+        )
+    return sheets[tables[0]]
 
 
 def records(text: str, delimiter: str, source: Path) -> Iterator[tuple[int, list[str]]]:
@@ -61,23 +61,25 @@ def records(text: str, delimiter: str, source: Path) -> Iterator[tuple[int, list
         raise UsageError(f"{source}, line {reader.line_num}: {error}. Check its quotes.") from None
 
 
+def _header(text: str, delimiter: str, key: str, source: Path) -> _Header | None:
+    rows = records(text, delimiter, source)
+    for above, (line, cells) in zip(range(_HEADER_WITHIN), rows, strict=False):
+        if key in (names := [cell.lower() for cell in cells]):
+            return _Header(line, above, names, rows)
+    return None
+
+
 def parse_table(text: str, key: str, source: Path, wanted: Sequence[str]) -> list[Row] | None:
     """The rows under the header that names the column `key`, or None if there is no such header.
 
     `wanted` are the optional columns.
     """
-    found = []
     # R's write.table separates by spaces, and quotes its header.
     by_spaces = re.match(r'"[^"\n]*"( "[^"\n]*")*\n"[^"\n]*" ', text)
-    for delimiter in " " if by_spaces else ",;\t":
-        rows = records(text, delimiter, source)
-        for above, (line, cells) in zip(range(_HEADER_WITHIN), rows, strict=False):
-            if key in (names := [cell.lower() for cell in cells]):
-                found.append((len(names), line, above, names, rows))
-                break
-    if not found:
+    headers = (_header(text, d, key, source) for d in (" " if by_spaces else ",;\t"))
+    if not (found := list(filter(None, headers))):
         return None
-    _, line, above, names, rows = max(found, key=lambda header: header[0])
+    line, above, names, rows = max(found, key=lambda header: len(header.names))
     named = [name for name in names if name]
     if above and len(named) == 1:
         raise UsageError(
@@ -91,6 +93,8 @@ def parse_table(text: str, key: str, source: Path, wanted: Sequence[str]) -> lis
     body = list(rows)
     if all(len(cells) == len(names) + 1 and cells[0].isdigit() for _, cells in body):
         names = ["", *names]  # R's row numbers have no header cell
+    # A first column without a name holds row numbers.
+    labels = [names[0], *(name or f"column {n}" for n, name in enumerate(names[1:], 2))]
     table = []
     for line, cells in body:
         if any(cells[len(names) :]):
@@ -101,7 +105,7 @@ def parse_table(text: str, key: str, source: Path, wanted: Sequence[str]) -> lis
             raise UsageError(
                 f"{source}, line {line}: a cell runs over several lines. Check its quotes."
             )
-        pairs = zip(names, cells, strict=False)
+        pairs = zip(labels, cells, strict=False)
         row = {
             name: cell for name, cell in pairs if name and cell and (cell != "NA" or name == key)
         }
@@ -142,7 +146,7 @@ def path_in(cell: str, table: Path) -> Path:
 
 def read_clips(path: Path, *wanted: str) -> list[tuple[Path, Row]]:
     """Each row of a clips or prompts table, with its file. `wanted` are the optional columns."""
-    rows = parse_table(read_text(path), "file", path, wanted)
+    rows = parse_table(read_table(path, "file"), "file", path, wanted)
     if not rows:
         raise UsageError(
             f"{path} lists no clips. It needs a column named 'file', and a row for each clip."
