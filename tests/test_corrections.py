@@ -170,7 +170,7 @@ def test_the_words_follow_the_textgrid_whatever_it_held_before(recording, saves)
 
 @pytest.mark.parametrize(
     ("change", "advice"),
-    [({"format": 2}, "Upgrade liveclf"), ({"edits": [{"edit": "add-word"}]}, "Restore it")],
+    [({"format": 3}, "Upgrade liveclf"), ({"edits": [{"edit": "add-word"}]}, "Restore it")],
 )
 def test_edits_that_cannot_be_read_are_named_and_left_alone(recording, change, advice):
     correct(AddWord(DOLL))

@@ -26,9 +26,9 @@ from helpers import (
 from liveclf import Pipeline
 from liveclf.cli.listen import live_session
 from liveclf.recording.corrections import apply_corrections
+from liveclf.recording.draft import word_id
 from liveclf.recording.edits import AddWord, RemoveWord
 from liveclf.recording.folder import open_folder
-from liveclf.recording.from_praat import word_id
 from liveclf.recording.textgrid import Interval, read_tiers
 from liveclf.session import Session
 from liveclf.ui.dashboard import Dashboard

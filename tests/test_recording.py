@@ -102,7 +102,7 @@ def test_blocks_strikes_and_exclusions_reach_the_table():
     rows = [row for row in bids.rows(Annotation(words + markers, 10)) if row.get("word")]
     assert [(row["trial_type"], row["block"], row["block_register"]) for row in rows] == [
         ("word", "play", "infant"),
-        ("word", "baseline", "adult"),
+        ("word", "play", "infant"),
         ("struck_word", "play", "infant"),
         ("excluded_word", "play", "infant"),
         ("word", "chat", None),

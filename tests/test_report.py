@@ -91,8 +91,8 @@ def test_a_word_inside_a_phrase_goes_with_the_phrases_interval(label, words):
     ]
     Path("audio.TextGrid").write_text(textgrid(annotation).replace("red ball", label))
     manifest = Manifest({"lang": "en", "words": {}}, "mic", 16000, 1, None, None, checked=True)
-    apply_corrections(Folder(Path(), manifest, annotation, None))
-    assert [said.word for said in annotation.words] == words
+    apply_corrections(folder := Folder(Path(), manifest, annotation, None))
+    assert [said.word for said in folder.annotation.words] == words
 
 
 def test_clips_never_pass_a_prediction_off_as_a_label(folder):

@@ -24,9 +24,9 @@ from liveclf.acoustic.model import Model
 from liveclf.prosody import speakers
 from liveclf.recording.corrections import apply_corrections
 from liveclf.recording.derived import DERIVED
+from liveclf.recording.draft import word_id
 from liveclf.recording.edits import MoveWord
 from liveclf.recording.folder import open_folder
-from liveclf.recording.from_praat import word_id
 from liveclf.recording.manifest import FORMAT, Manifest
 
 STORED = Path(__file__).parent / "stored/format-1"

@@ -259,6 +259,19 @@ class AudioFile:
             elif warn and isinstance(item, Alert):
                 warn(item)
 
+    @property
+    def can_seek(self) -> bool:
+        """Whether `between` works. Any other file must be decoded from its start."""
+        return self._decode == self._by_libsndfile
+
+    def between(self, first: int, end: int) -> Floats:
+        """Those frames, as far as the file has them."""
+        with contextlib.suppress(soundfile.SoundFileError), self._open() as sound:
+            sound.seek(min(first, sound.frames))
+            block = sound.read(max(0, end - first), "float32", always_2d=True)
+            return np.asarray(block[:, self.channel - 1])
+        return np.empty(0, np.float32)
+
     def whole(
         self, max_seconds: float = math.inf, warn: Callable[[Alert], None] | None = None
     ) -> Floats:

@@ -19,7 +19,8 @@ from liveclf.prosody.baselines import Baseline
 from liveclf.recording import derived
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.edits import EDITS
-from liveclf.recording.manifest import NAME, Manifest, settings_of
+from liveclf.recording.manifest import NAME, Manifest, model_file_of, settings_of
+from liveclf.recording.textgrid import TEXTGRID
 from liveclf.recording.writer import AUDIO, EVENTS, Recording, holds_results
 from liveclf.session import Session
 from liveclf.storage.jsonl import read_events
@@ -88,6 +89,7 @@ class Replayer:
                 job.speaker,
                 audio,
                 _stamp(job.path),
+                model_file=model_file_of(self.options.model),
             )
             kept = Recording(job.folder, manifest)
         session = Session(source, self.pipeline, kept, job.speaker)
@@ -133,10 +135,10 @@ def _clear(job: Job, folder: Path) -> None:
             f"{folder} holds another recording, which is never overwritten. Give another --out."
         )
     if (folder / EVENTS).exists():
-        annotation = Annotation.read(folder / EVENTS, old.seconds)
+        annotation = Annotation.read(folder / EVENTS, old.seconds, old.format)
         changed = derived.edited(folder, annotation, old.format)
         if old.checked:
-            changed.append(derived.TEXTGRID)
+            changed.append(TEXTGRID)
     else:
         changed = [name for name in (*derived.DERIVED, EDITS) if (folder / name).exists()]
     if changed:

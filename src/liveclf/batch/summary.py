@@ -43,7 +43,7 @@ def write_summary(out: Path, jobs: list[Job], replayer: Replayer) -> None:
                 elif replayer.is_done(job, job.folder):
                     state = "done"
                     seconds = Manifest.read(job.folder).seconds
-                    for row in bids.rows(Annotation.read(job.folder / EVENTS, seconds)):
+                    for row in bids.rows(Annotation.read(job.folder / EVENTS, seconds, 2)):
                         yield row | {"file": name, "speaker": job.speaker}
             except (LiveclfError, OSError) as failure:  # its own shard has not come to it yet
                 state = "failed"

@@ -9,7 +9,7 @@ from liveclf.errors import UsageError
 from liveclf.listeners.lsl import LslOutlet
 from liveclf.pipeline import Pipeline
 from liveclf.prosody import speakers
-from liveclf.recording.manifest import Manifest, settings_of
+from liveclf.recording.manifest import Manifest, model_file_of, settings_of
 from liveclf.recording.writer import AUDIO, Recording, new_folder
 from liveclf.session import Session
 from liveclf.storage.text import clock, tell
@@ -35,6 +35,7 @@ def live_session(
             source.channel,
             speaker,
             AUDIO if audio else None,
+            model_file=model_file_of(pipeline.model),
         )
         recording = Recording(new_folder(out), manifest)
     session = Session(source, pipeline, recording, speaker)

@@ -13,7 +13,12 @@ from liveclf.storage.text import printable, tell
 
 
 def run_report(
-    paths: list[Path], page: str | None, clips: Path | None, checked: bool | None, as_json: bool
+    paths: list[Path],
+    page: str | None,
+    clips: Path | None,
+    checked: bool | None,
+    model: Path | None,
+    as_json: bool,
 ) -> int:
     """Returns the exit status. A recording that cannot be read does not stop the others.
 
@@ -27,7 +32,9 @@ def run_report(
             folder = open_folder(path)
             if checked is not None:
                 folder.manifest.checked = checked
-            apply_corrections(folder)
+            apply_corrections(folder, model=model)
+            for notice in folder.notices:
+                tell(f"warning: {path}: {notice}")
             folders.append(folder)
         except (LiveclfError, OSError) as error:
             tell(f"error: {explain(error)}")

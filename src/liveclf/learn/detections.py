@@ -39,10 +39,10 @@ def compare_detections(paths: list[Path]) -> Detections:
     left_out = 0
     for path in paths:
         folder = open_folder(path)
-        annotation = folder.annotation
         listed = set(map(normalise, folder.manifest.settings["words"]))
-        detected = list(annotation.words)  # those struck out too: they were false
+        detected = folder.annotation.words  # those struck out too: they were false
         apply_corrections(folder)
+        annotation = folder.annotation
         if not folder.corrected:
             left_out += 1
             continue

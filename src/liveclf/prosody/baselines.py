@@ -65,9 +65,9 @@ class Baselines:
     def give(self, baseline: Baseline, start: float) -> None:
         self._given[start] = baseline
 
-    def note(self, utterance: Utterance) -> None:
-        if utterance.voice == "adult":
-            self._heard.append(utterance)
+    def note(self, *utterances: Utterance) -> None:
+        if adults := [utterance for utterance in utterances if utterance.voice == "adult"]:
+            self._heard.extend(adults)
             self._learnt = learnt_baseline(self._heard)
 
     def at(self, seconds: float) -> Baseline | None:

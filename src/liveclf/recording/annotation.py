@@ -39,6 +39,10 @@ class Said:
     word: str
     status: Status
     measured: Word | None
+    first_place: tuple[float, float, str] | None = None
+    """Of a corrected word: its times and label before any edit."""
+    is_judged: bool = True
+    """False if the recording's model is gone. Its `error_p` then means nothing."""
 
     @property
     def counts(self) -> bool:
@@ -46,14 +50,14 @@ class Said:
 
 
 class Annotation:
-    def __init__(self, events: Iterable[Event], seconds: float | None) -> None:
-        """`seconds` is the audio's length, if that is known."""
+    def __init__(self, events: Iterable[Event], seconds: float | None, version: int = 2) -> None:
+        """`seconds` is the audio's length, if that is known. `version` is the folder's format."""
         in_order = list(events)
         self.markers = [e for e in in_order if isinstance(e, Marker)]
         events = sorted(in_order, key=lambda event: event.start)
         last = max((getattr(event, "end", event.start) for event in events), default=0.0)
         self.seconds: float = last if seconds is None else seconds
-        self.blocks = self._blocks()
+        self.blocks = self._blocks(keep_whole=version > 1)
         self.excluded = self._excluded()
         self.gaps = [e for e in events if isinstance(e, Gap)]
         self.alerts = [e for e in events if isinstance(e, Alert)]
@@ -63,6 +67,10 @@ class Annotation:
         ]
         self.near_misses = [e for e in events if isinstance(e, NearMiss)]
         self.utterances = [e for e in events if isinstance(e, Utterance)]
+        self.utterance_status: dict[float, Status] = {}
+        """By their starts, the utterances that a person has checked or corrected."""
+        self.removed: list[Said] = []
+        """The words and near misses that a person turned down afterwards."""
         struck = {
             (m.start, m.text): m.kind == "strike"
             for m in self.markers
@@ -75,16 +83,18 @@ class Annotation:
             self.words.append(Said(word.start, word.end, word.word, status, word))
 
     @classmethod
-    def read(cls, events: Path, seconds: float | None) -> "Annotation":
-        return cls(read_events(events), seconds)
+    def read(cls, events: Path, seconds: float | None, version: int) -> "Annotation":
+        return cls(read_events(events), seconds, version)
 
-    def _blocks(self) -> list[Span]:
-        """A baseline interrupts the block that it falls in."""
+    def _blocks(self, keep_whole: bool) -> list[Span]:
+        """A baseline is a block where no other runs. In format 1, it interrupted any block."""
         changes: list[tuple[float, str, Register | None]] = []
         current: tuple[str, Register | None] = ("", None)
         for marker in sorted(self.markers, key=lambda marker: marker.start):
             if marker.kind == "block":
                 current = marker.text, marker.register
+            elif keep_whole and current[0]:
+                continue
             if marker.kind in ("block", "baseline-end"):
                 changes.append((marker.start, *current))
             elif marker.kind == "baseline":
@@ -114,6 +124,11 @@ class Annotation:
         return any(
             span.start < utterance.end and utterance.start < span.end for span in self.excluded
         )
+
+    def status_of(self, utterance: Utterance) -> Status:
+        if self.is_excluded(utterance):
+            return "excluded"
+        return self.utterance_status.get(utterance.start, "predicted")
 
     def block_name(self, seconds: float) -> str:
         block = span_at(self.blocks, seconds)

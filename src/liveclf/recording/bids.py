@@ -1,9 +1,11 @@
 """A BIDS events table and its sidecar."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping
 
-from liveclf.recording.annotation import Annotation, Said, span_at
+from liveclf.events import Utterance
+from liveclf.recording.annotation import Annotation, Said, Status, span_at
 from liveclf.storage.jsonl import as_dict
 from liveclf.storage.text import table_text
 
@@ -77,7 +79,15 @@ def word_row(said: Said) -> Row:
         }
     if said.status == "corrected":
         row["confidence"] = None
+    if not said.is_judged:
+        row |= dict.fromkeys(("register", "error_p", "verdict"))
     return row | {"word": said.word, "status": said.status}
+
+
+def utterance_row(utterance: Utterance, status: Status | None) -> Row:
+    """One that a person placed has no level or rate if the audio is gone."""
+    fields = (as_dict(utterance) | {"status": status}).items()
+    return {name: x for name, x in fields if not (isinstance(x, float) and math.isnan(x))}
 
 
 def rows(annotation: Annotation) -> Iterator[Row]:
@@ -91,20 +101,20 @@ def rows(annotation: Annotation) -> Iterator[Row]:
                 u.start,
                 u.end,
                 "excluded_utterance" if annotation.is_excluded(u) else "utterance",
-                as_dict(u),
+                utterance_row(u, annotation.utterance_status.get(u.start)),
             )
             for u in annotation.utterances
         ),
         *((block.start, block.end, "block", {}) for block in annotation.blocks),
         *((span.start, span.end, "excluded", {}) for span in annotation.excluded),
         *(
-            (m.start, m.start, "note", {"text": m.text})
+            (m.start, m.start, "note", Row(text=m.text))
             for m in annotation.markers
             if m.kind == "note"
         ),
         *((gap.start, gap.end, "gap", {}) for gap in annotation.gaps),
         *(
-            (alert.start, alert.start, "warning", {"text": alert.message})
+            (alert.start, alert.start, "warning", Row(text=alert.message))
             for alert in annotation.alerts
         ),
     ]

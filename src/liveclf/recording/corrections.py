@@ -1,251 +1,135 @@
-"""Apply people's edits to a recording's predictions."""
+"""Apply people's edits to a recording's predictions, and store them."""
 
-import contextlib
-import functools
+import copy
 from collections.abc import Iterable
-from dataclasses import replace
+from pathlib import Path
 
-from liveclf.acoustic.model import Model, read_ways
-from liveclf.audio.cut import cut
+from rapidfuzz import fuzz, process
+
 from liveclf.errors import LiveclfError
-from liveclf.events import Utterance, Word
-from liveclf.lexicon.forms import Form
-from liveclf.lexicon.spelling import normalise
-from liveclf.lexicon.wordlist import Target, WordList, load_words
-from liveclf.pipeline import Pipeline
 from liveclf.recording import bids
-from liveclf.recording.annotation import (
-    BASELINE_BLOCK,
-    Annotation,
-    Said,
-    Span,
-    declared_register,
-    span_at,
-)
-from liveclf.recording.derived import TEXTGRID
-from liveclf.recording.edits import (
-    EDITS,
-    AddBlock,
-    AddExclusion,
-    AddWord,
-    Corrections,
-    Edit,
-    MoveWord,
-    RelabelWord,
-    RemoveBlock,
-    RemoveExclusion,
-    RemoveWord,
-    SetRegister,
-    WordEdit,
-    WordId,
-)
+from liveclf.recording.applied.stretches import correct_stretches
+from liveclf.recording.applied.utterances import correct_utterances
+from liveclf.recording.applied.words import correct_words, share_labels, word_changes
+from liveclf.recording.draft import Draft
+from liveclf.recording.edits import EDITS, Corrections, Edit
 from liveclf.recording.folder import Folder
-from liveclf.recording.from_praat import Draft, with_changes, word_id
-from liveclf.recording.textgrid import GAP, Interval
+from liveclf.recording.from_praat import PraatReader
+from liveclf.recording.remeasure import Measurer
+from liveclf.recording.textgrid import TEXTGRID
+from liveclf.recording.writer import claim_briefly
 from liveclf.storage.text import write_whole
+from liveclf.storage.whole import remove_file
 
 CORRECTED = "corrected_events.tsv"
+_MISSPELT_PERCENT = 70  # how alike a label and a listed word are, for the word to be suggested
+_NAMED_LABELS = 10
 
 
-def apply_corrections(folder: Folder, new: Iterable[Edit] = ()) -> None:
+class Corrector:
+    """Takes a folder fresh from `open_folder`, and can then apply one list of edits after another.
+
+    `model` is where the recording's own model now lies, if it has moved.
+    """
+
+    def __init__(self, folder: Folder, model: Path | None = None) -> None:
+        self._folder = folder
+        self.draft = Draft(folder.annotation)
+        self.praat = PraatReader(folder.path / TEXTGRID, self.draft)
+        self._measurer = Measurer(folder, model)
+
+    def read(self) -> Corrections:
+        """The stored edits, followed by the TextGrid's latest changes."""
+        stored = self._folder.stored = Corrections.read(self._folder.path)
+        corrections = copy.copy(stored) or Corrections(edits=[], textgrid=self.draft.seen())
+        return self.praat.with_changes(corrections)
+
+    def apply(self, corrections: Corrections) -> None:
+        """Gives the folder a new annotation. In a checked one, untouched words are labels too."""
+        folder = self._folder
+        predicted = self.draft.annotation
+        annotation = copy.copy(predicted)
+        edits = corrections.edits
+        measurer = self._measurer
+        measurer.begin(corrections.measured)
+
+        stretches_changed = correct_stretches(annotation, edits, self.draft)
+        relabelled = correct_utterances(annotation, edits, measurer.utterances)
+        changes = word_changes(edits, self.draft)
+        correct_words(annotation, changes, self.draft, folder.manifest.checked, measurer.words)
+        share_labels(annotation, relabelled)
+        corrections.measured = measurer.used
+
+        is_edited = bool(
+            stretches_changed
+            or annotation.utterances != predicted.utterances
+            or annotation.utterance_status
+            or changes
+        )
+        is_worth_keeping = corrections.actions or corrections.textgrid != self.draft.seen()
+        folder.corrections = corrections if is_edited or is_worth_keeping else None
+        folder.corrected = is_edited or folder.manifest.checked
+        folder.annotation = annotation if folder.corrected else predicted
+        folder.changed_words = len(changes.placed) + len(changes.removed & self.draft.predicted)
+        folder.notices = [*self.praat.notices, *_unlisted(folder), *measurer.notices()]
+
+
+def _unlisted(folder: Folder) -> list[str]:
+    """A label that is not in the list may be meant, and may be a slip of the finger."""
+    listed = folder.manifest.settings["words"]
+    first_at: dict[str, float] = {}
+    for said in folder.annotation.words:
+        if said.status == "corrected" and said.word not in listed:
+            first_at.setdefault(said.word, said.start)
+    notices = []
+    for label, at in list(first_at.items())[:_NAMED_LABELS]:
+        near = process.extractOne(
+            label, list(listed), scorer=fuzz.ratio, score_cutoff=_MISSPELT_PERCENT
+        )
+        advice = f"If {near[0]!r} was meant, relabel it." if near else "Relabel it if it is a slip."
+        notices.append(
+            f"{label!r} at {at} s is not in the word list, so it counts as a word of its own. "
+            + advice
+        )
+    if len(first_at) > _NAMED_LABELS:
+        notices.append(f"{len(first_at) - _NAMED_LABELS} more labels are not in the word list.")
+    return notices
+
+
+def apply_corrections(folder: Folder, new: Iterable[Edit] = (), model: Path | None = None) -> None:
     """The stored edits, then the TextGrid's latest changes, then `new` ones.
 
-    This works in memory, once for each `open_folder`; `write_corrected` stores the result. In a
-    checked recording, the words that were left alone are labels too.
+    This works in memory, once for each `open_folder`; `write_corrected` stores the result.
     """
-    annotation = folder.annotation
-    draft = Draft(annotation)
-    stored = Corrections.read(folder.path) or Corrections(edits=[], textgrid=draft.seen())
-    corrections = with_changes(stored, draft, folder.path / TEXTGRID)
-    corrections.edits.extend(new)
-    edits = corrections.edits
-
-    stretches_changed = _correct_stretches(annotation, edits, draft)
-    utterances = _utterances(annotation, edits)
-    places = _edited_words(annotation, edits)
-    is_edited = (
-        stretches_changed
-        or utterances != annotation.utterances
-        or bool(places)
-        or corrections.textgrid.tiers != draft.tiers
-    )
-    folder.corrections = corrections if is_edited else None
-    folder.corrected = is_edited or folder.manifest.checked
-    if folder.corrected:
-        annotation.utterances = utterances
-        annotation.words = _words(folder, places, draft)
+    corrector = Corrector(folder, model)
+    corrections = corrector.read()
+    corrections.edits = [*corrections.edits, *new]
+    corrector.apply(corrections)
 
 
 def write_corrected(folder: Folder) -> None:
-    """Store what `apply_corrections` found. Edits that cancel out leave no file."""
+    """Store what `apply_corrections` found."""
+    if folder.corrections != folder.stored:
+        with claim_briefly(folder.path):
+            if Corrections.read(folder.path) != folder.stored:
+                raise LiveclfError(
+                    f"{folder.path} was corrected in the meantime. Run the same command again."
+                )
+            write_edits(folder)
+    write_corrected_table(folder)
+
+
+def write_edits(folder: Folder) -> None:
+    """The caller holds the folder's claim. Edits that cancel out leave no file."""
     if not folder.corrections:
-        (folder.path / EDITS).unlink(missing_ok=True)
-    elif folder.corrections != Corrections.read(folder.path):
+        remove_file(folder.path / EDITS)
+    elif folder.corrections != folder.stored:
         folder.corrections.write(folder.path)
+    folder.stored = copy.copy(folder.corrections)
+
+
+def write_corrected_table(folder: Folder) -> None:
     if folder.corrected:
         write_whole(folder.path / CORRECTED, bids.table(bids.rows(folder.annotation)))
     else:
-        (folder.path / CORRECTED).unlink(missing_ok=True)
-
-
-def _correct_stretches(annotation: Annotation, edits: list[Edit], draft: Draft) -> bool:
-    """Blocks and exclusions. Returns whether any changed."""
-    drafted_blocks = draft.tiers["blocks"]
-    drafted_exclusions = [entry for entry in draft.tiers["excluded"] if entry.label != GAP]
-    blocks = _stretches(drafted_blocks, edits, AddBlock, RemoveBlock)
-    exclusions = _stretches(drafted_exclusions, edits, AddExclusion, RemoveExclusion)
-    if blocks != drafted_blocks:
-        annotation.blocks = list(map(_block, blocks))
-    if exclusions != drafted_exclusions:
-        annotation.excluded = [Span(*entry) for entry in exclusions]
-    return blocks != drafted_blocks or exclusions != drafted_exclusions
-
-
-def _block(entry: Interval) -> Span:
-    register = "adult" if entry.label == BASELINE_BLOCK else declared_register(entry.label)
-    return Span(*entry, register)
-
-
-def _stretches(
-    stretches: list[Interval],
-    edits: list[Edit],
-    add: type[AddBlock | AddExclusion],
-    remove: type[RemoveBlock | RemoveExclusion],
-) -> list[Interval]:
-    """Where two overlap, the shorter interrupts the longer, so that neither is lost."""
-    for edit in edits:
-        if isinstance(edit, (add, remove)):
-            namesakes = [entry for entry in stretches if entry.label == edit.stretch.label]
-            others = [entry for entry in stretches if entry.label != edit.stretch.label]
-            stretches = others + _without(namesakes, edit.stretch)
-            if isinstance(edit, add):
-                stretches.append(edit.stretch)
-    disjoint: list[Interval] = []
-    for entry in sorted(stretches, key=lambda entry: entry.end - entry.start, reverse=True):
-        disjoint = [*_without(disjoint, entry), entry]
-    return sorted(disjoint)
-
-
-def _without(stretches: list[Interval], hole: Interval) -> list[Interval]:
-    pieces = []
-    for start, end, label in stretches:
-        pieces.append(Interval(start, min(end, hole.start), label))
-        pieces.append(Interval(max(start, hole.end), end, label))
-    return [piece for piece in pieces if piece.start < piece.end]
-
-
-def _utterances(annotation: Annotation, edits: list[Edit]) -> list[Utterance]:
-    latest_first = [edit for edit in reversed(edits) if isinstance(edit, SetRegister)]
-    utterances = []
-    for utterance in annotation.utterances:
-        middle = (utterance.start + utterance.end) / 2
-        edit = next((edit for edit in latest_first if edit.start <= middle <= edit.end), None)
-        if edit and edit.register != utterance.register:
-            utterance = replace(utterance, register=edit.register, register_p=None)
-        utterances.append(utterance)
-    return utterances
-
-
-def _edited_words(annotation: Annotation, edits: list[Edit]) -> dict[WordId, Interval | None]:
-    """Where each word stands that is no longer as predicted; None if it was removed."""
-    places: dict[WordId, Interval] = {}  # the most recently edited comes last
-    removed = set()
-    for edit in edits:
-        if not isinstance(edit, WordEdit):
-            continue
-        place = places.pop(edit.word, edit.word)
-        removed.discard(edit.word)  # whoever moves or relabels a word has heard it
-        match edit:
-            case AddWord():
-                place = edit.word
-            case RemoveWord():
-                removed.add(edit.word)
-            case MoveWord():
-                place = place._replace(start=edit.start, end=edit.end)
-            case RelabelWord():
-                place = place._replace(label=edit.label)
-        places[edit.word] = place
-
-    predicted = {word_id(said) for said in annotation.words if said.counts}
-    edited: dict[WordId, Interval | None] = {}
-    later: dict[str, list[Interval]] = {}
-    for word, place in reversed(places.items()):
-        # A word that was added both in Praat and elsewhere was still said only once.
-        namesakes = later.setdefault(normalise(place.label), [])
-        is_twin = any(other.start < place.end and place.start < other.end for other in namesakes)
-        if word in predicted and word not in removed and place == word:
-            continue
-        if word not in removed and not is_twin:
-            edited[word] = place
-            namesakes.append(place)
-        elif word in predicted:
-            edited[word] = None
-    return edited
-
-
-def _words(folder: Folder, edited: dict[WordId, Interval | None], draft: Draft) -> list[Said]:
-    annotation = folder.annotation
-    has_interval = {word: entry for entry, word in draft.word_ids.items()}
-    shown = sorted(entry for entry in (has_interval | edited).values() if entry)
-    spans = [Span(*entry) for entry in shown]
-    words = []
-    for said in annotation.words:
-        if not said.counts:
-            words.append(said)
-        elif word_id(said) in edited:
-            continue
-        elif word_id(said) in has_interval:
-            words.append(replace(said, status="checked") if folder.manifest.checked else said)
-        else:  # it lies inside a listed phrase, and goes with that
-            over = span_at(spans, (said.start + said.end) / 2)
-            if over and normalise(over.name) != normalise(said.word):
-                words.append(said)
-    words += _measured(folder, sorted(place for place in edited.values() if place))
-    words = [
-        replace(said, status="excluded") if said.counts and annotation.is_excluded(said) else said
-        for said in words
-    ]
-    return sorted(words, key=lambda said: said.start)
-
-
-def _measured(folder: Folder, places: list[Interval]) -> list[Said]:
-    """Measure each new or moved word between the boundaries that the person gave it."""
-    lang = folder.manifest.settings["lang"]
-    listed = folder.manifest.settings["words"]
-    forms = folder.manifest.forms()
-    spelt = {normalise(form): word for word, its in forms.items() for form in its}
-    spelt |= {normalise(word): word for word in listed}
-    words = [
-        Said(start, end, spelt.get(normalise(label), label), "corrected", None)
-        for start, end, label in places
-    ]
-    if not (folder.audio and words):
-        return words
-    model = Model.load()
-
-    @functools.cache
-    def pipeline_for(word: str, form: str | None) -> Pipeline:
-        if form:
-            targets = WordList.of([Target(form, read_ways(forms[word][form]))], lang)
-        elif word in listed:
-            others = tuple(
-                Form(text, read_ways(ways)) for text, ways in forms.get(word, {}).items()
-            )
-            targets = WordList.of([Target(word, read_ways(listed[word]), forms=others)], lang)
-        else:
-            targets = load_words([word], lang)
-        quick = not folder.manifest.settings.get("checker")
-        return Pipeline(targets, one_word=True, quick=quick, model=model)
-
-    for i, samples in cut(folder.audio, [(said.start, said.end) for said in words]):
-        with contextlib.suppress(LiveclfError):  # a label that is no word keeps only its times
-            word = words[i].word
-            # A label that is a form settles it. The plain word leaves the form open.
-            label = normalise(places[i].label)
-            form = next((text for text in forms.get(word, ()) if normalise(text) == label), None)
-            pipeline = pipeline_for(word, form)
-            pipeline.reset(folder.audio.rate)
-            events = pipeline.feed(samples) + pipeline.finish()
-            found = next((event for event in events if isinstance(event, Word)), None)
-            words[i] = replace(words[i], measured=found and replace(found, word=word))
-    return words
+        remove_file(folder.path / CORRECTED)

@@ -6,10 +6,9 @@ from pathlib import Path
 from liveclf.recording import bids
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.edits import EDITS, Corrections
-from liveclf.recording.textgrid import interval_tiers, textgrid
+from liveclf.recording.textgrid import TEXTGRID, interval_tiers, textgrid
 from liveclf.storage.text import write_whole
 
-TEXTGRID = "audio.TextGrid"
 DERIVED: dict[str, Callable[[Annotation, bids.Columns], str]] = {
     "events.tsv": lambda annotation, columns: bids.table(bids.rows(annotation), columns),
     "events.json": lambda _, columns: bids.sidecar(columns),
@@ -28,7 +27,7 @@ def restore_textgrid(folder: Path, annotation: Annotation) -> None:
     """A missing TextGrid comes back as it was last seen. A new draft would undo its corrections."""
     if not (folder / TEXTGRID).exists() and (corrections := Corrections.read(folder)):
         tiers = interval_tiers(annotation) | corrections.textgrid.tiers
-        write_whole(folder / TEXTGRID, textgrid(annotation, tiers))
+        write_whole(folder / TEXTGRID, textgrid(annotation, tiers, corrections.textgrid.stamp))
 
 
 def edited(folder: Path, annotation: Annotation, version: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from liveclf.audio.files import AudioFile
@@ -11,7 +11,7 @@ from liveclf.recording.annotation import Annotation
 from liveclf.recording.derived import restore_textgrid, write_derived
 from liveclf.recording.edits import Corrections
 from liveclf.recording.manifest import NAME, Manifest
-from liveclf.recording.writer import EVENTS, is_being_recorded
+from liveclf.recording.writer import EVENTS, is_being_written
 
 
 @dataclass
@@ -24,6 +24,12 @@ class Folder:
     """Once they are applied, and if they change anything."""
     corrected: bool = False
     """Whether a person has edited or checked it."""
+    stored: Corrections | None = None
+    """What `edits.json` held when it was last read or written."""
+    changed_words: int = 0
+    """How many words were added, removed, moved or relabelled."""
+    notices: list[str] = field(default_factory=list)
+    """What the user should know of the corrections, such as a label that is not in the list."""
 
 
 def find_folders(paths: Sequence[Path]) -> list[Path]:
@@ -41,7 +47,7 @@ def open_folder(path: Path) -> Folder:
     manifest = Manifest.read(path)
     if manifest.seconds is None and manifest.replayed:
         raise LiveclfError(f"The replay in {path} did not finish. Run it again.")
-    if manifest.seconds is None and is_being_recorded(path):
+    if manifest.seconds is None and is_being_written(path):
         raise LiveclfError(f"{path} is still being recorded. Stop the recording first.")
     audio = None
     if manifest.audio:
@@ -53,10 +59,10 @@ def open_folder(path: Path) -> Folder:
             f"{audio.path} has changed since it was replayed into {path}. Replay it again, "
             "put the old file back, or move the new one away."
         )
-    annotation = Annotation.read(path / EVENTS, manifest.seconds)
+    annotation = Annotation.read(path / EVENTS, manifest.seconds, manifest.format)
     if manifest.seconds is None:
         manifest.seconds = round(max(annotation.seconds, (audio and audio.seconds) or 0), 3)
-        annotation = Annotation.read(path / EVENTS, manifest.seconds)
+        annotation = Annotation.read(path / EVENTS, manifest.seconds, manifest.format)
         manifest.write(path)
     restore_textgrid(path, annotation)
     write_derived(path, annotation, manifest.format)

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from liveclf.errors import LiveclfError
-from liveclf.events import Register, Utterance
-from liveclf.recording.annotation import Annotation, Said, Span, declared_register, span_at
+from liveclf.events import Register, Voice
+from liveclf.recording.annotation import declared_register
+from liveclf.recording.draft import Draft
 from liveclf.recording.edits import (
     EDITABLE_TIERS,
     AddBlock,
     AddExclusion,
+    AddUtterance,
     AddWord,
     Corrections,
     Edit,
@@ -18,72 +20,116 @@ from liveclf.recording.edits import (
     RelabelWord,
     RemoveBlock,
     RemoveExclusion,
+    RemoveUtterance,
     RemoveWord,
     Seen,
     SetRegister,
+    SetVoice,
     WordId,
 )
+from liveclf.recording.praat_file import Tier, as_shown, read_grid
 from liveclf.recording.textgrid import (
     GAP,
     NOT_SPEECH,
+    STAMP,
     Interval,
     Tiers,
-    interval,
-    interval_tiers,
-    read_tiers,
-    textgrid,
+    is_stamp,
+    labelled,
+    stamped_text,
+    tier_named,
 )
+from liveclf.storage.text import write_whole
+
+_VOICE_LABELS: dict[str, Voice] = {NOT_SPEECH: "infant", "child": "child"}
 
 
-def word_id(said: Said) -> WordId:
-    return interval(said.start, said.end, said.word)
+class PraatReader:
+    """Follows one TextGrid file."""
 
+    def __init__(self, path: Path, draft: Draft) -> None:
+        self._path = path
+        self._draft = draft
+        self._content: bytes | None = None
+        self._grid: list[Tier] = []
+        self._tiers: Tiers = {}
+        self.notices: list[str] = []
+        """What was changed in the file, but has no effect."""
 
-class Draft:
-    """The TextGrid that liveclf draws from a recording's predictions."""
+    def _read(self) -> None:
+        content = self._path.read_bytes()
+        if content == self._content:
+            return
+        draft = self._draft
+        grid = draft.grid if content == draft.content else read_grid(content, self._path)
+        editable = {name: tier_named(grid, name, self._path) for name in EDITABLE_TIERS}
+        self._tiers = {name: labelled(tier) for name, tier in editable.items()}
+        self._grid = grid
+        self._content = content
+        others = [tier for tier in grid if not any(tier is its for its in editable.values())]
+        drafted = {tier.name: labelled(tier) for tier in draft.grid if tier.name not in editable}
+        self.notices = [
+            f"What was entered in the tier {tier.name!r} is kept, but not used. "
+            f"Corrections go in the tiers {', '.join(EDITABLE_TIERS)}."
+            for tier in others
+            if labelled(tier) != drafted.get(tier.name, [])
+        ]
+        if _gaps(self._tiers) != _gaps(draft.tiers):
+            self.notices.append(
+                f"The label {GAP!r} marks lost audio, and changing it has no effect. "
+                "Give an excluded stretch another label."
+            )
 
-    def __init__(self, annotation: Annotation) -> None:
-        self.annotation = annotation
-        self._all_tiers = interval_tiers(annotation)
-        self.tiers = {name: self._all_tiers[name] for name in EDITABLE_TIERS}
-        # A word that overlaps the one before it starts later in the TextGrid; its end is its own.
-        by_ending: dict[tuple[float, str], WordId] = {}
-        for word in (word_id(said) for said in annotation.words if said.counts):
-            end = min(word.end, round(annotation.seconds, 3))
-            by_ending.setdefault((end, word.label), word)
-        self.word_ids = {
-            entry: by_ending.get((entry.end, entry.label), entry) for entry in self.tiers["words"]
-        }
-        """The word that each interval of the tier `words` stands for."""
+    def with_changes(self, corrections: Corrections) -> Corrections:
+        """Adds to those corrections what has changed in the file.
 
-    def seen(self) -> Seen:
-        return Seen(self.tiers, list(self.word_ids.values()))
-
-    def read(self, path: Path) -> Tiers:
-        """The file's editable tiers. Praat is slow, so it reads only a file that was changed."""
-        if path.read_bytes() == textgrid(self.annotation, self._all_tiers).encode():
-            return self.tiers
-        return read_tiers(path, EDITABLE_TIERS)
-
-
-def with_changes(corrections: Corrections, draft: Draft, path: Path) -> Corrections:
-    """Those corrections, followed by what has changed in the TextGrid at `path` since."""
-    seen = corrections.textgrid
-    before = seen.tiers
-    now = draft.read(path)
-    if now == before:
+        Praat may have opened the file before it was last rewritten. The stamp then says which
+        state the person started from, so that their saving takes nothing back.
+        """
+        self._read()
+        draft = self._draft
+        stamp = next((tier.name.removeprefix(STAMP) for tier in self._grid if is_stamp(tier)), "")
+        seen = corrections.last_seen(stamp) or draft.seen(stamp)
+        before = seen.tiers
+        now = {name: _as_shown(tier, before[name]) for name, tier in self._tiers.items()}
+        if now == before:
+            corrections.note(seen)
+            return corrections
+        words_before = dict(zip(seen.word_ids, before["words"], strict=True))
+        word_ids = _identify(now["words"], words_before, draft)
+        words_now = dict(zip(word_ids, now["words"], strict=True))
+        corrections.edits = [
+            *corrections.edits,
+            *_word_edits(words_before, words_now, draft),
+            *_utterance_edits(before["utterances"], now["utterances"], draft, self._path),
+            *_stretch_edits(before, now),
+        ]
+        corrections.note(Seen(now, word_ids, stamp))
         return corrections
-    words_before = dict(zip(seen.word_ids, before["words"], strict=True))
-    word_ids = _identify(now["words"], words_before, draft)
-    words_now = dict(zip(word_ids, now["words"], strict=True))
-    utterances = draft.annotation.utterances
-    edits = [
-        *corrections.edits,
-        *_word_edits(words_before, words_now, draft),
-        *_register_edits(utterances, before["utterances"], now["utterances"], path),
-        *_stretch_edits(before, now),
+
+    def rewrite(self, seen: Seen) -> None:
+        """Put those tiers in the file, and keep its others. A file just saved is left alone."""
+        new = {id(tier_named(self._grid, name, self._path)): name for name in EDITABLE_TIERS}
+        grid = [
+            Tier(tier.name, list(seen.tiers[new[id(tier)]])) if id(tier) in new else tier
+            for tier in self._grid
+        ]
+        text = stamped_text(grid, self._draft.annotation, seen.stamp)
+        if self._path.read_bytes() == self._content:
+            write_whole(self._path, text, sync=True)
+
+
+def _gaps(tiers: Tiers) -> list[Interval]:
+    return [entry for entry in tiers["excluded"] if entry.label == GAP]
+
+
+def _as_shown(now: list[Interval], before: list[Interval]) -> list[Interval]:
+    """A backslash in a label that liveclf wrote is a backslash, and not one of Praat's codes."""
+    ours = {entry.label for entry in before}
+    return [
+        entry if entry.label in ours else entry._replace(label=as_shown(entry.label))
+        for entry in now
     ]
-    return Corrections(edits=edits, textgrid=Seen(now, word_ids))
 
 
 def _identify(now: list[Interval], before: dict[WordId, Interval], draft: Draft) -> list[WordId]:
@@ -128,30 +174,46 @@ def _word_edits(
             yield RelabelWord(word, new.label)
 
 
-def _register_edits(
-    utterances: list[Utterance], before: list[Interval], now: list[Interval], path: Path
+def _utterance_edits(
+    before: list[Interval], now: list[Interval], draft: Draft, path: Path
 ) -> Iterator[Edit]:
-    """An utterance with no label has the register that was predicted."""
-    spans_before = [Span(*entry, _register(entry, path)) for entry in before]
-    spans_now = [Span(*entry, _register(entry, path)) for entry in now]
+    """A moved utterance is one that was removed, and another that was added."""
+    labels_before = {(start, end): label for start, end, label in before}
+    places_now = {(start, end) for start, end, _ in now}
+    yield from (RemoveUtterance(*place) for place in labels_before if place not in places_now)
+    for entry in now:
+        start, end, label = entry
+        old = labels_before.get((start, end))
+        if old == label:
+            continue
+        if old is None:
+            yield AddUtterance(start, end)
+        if voice := _VOICE_LABELS.get(label.lower()):
+            yield SetVoice(start, end, voice)
+            continue
+        yield SetRegister(start, end, _register(entry, path))
+        if any(other.label.lower() in _VOICE_LABELS for other in _overlapping(before, entry)):
+            yield SetVoice(start, end, _speaker(entry, draft))
 
-    def shown(utterance: Utterance, spans: list[Span]) -> Register:
-        span = span_at(spans, (utterance.start + utterance.end) / 2)
-        return span.register if span and span.register else utterance.register
 
-    for utterance in utterances:
-        register = shown(utterance, spans_now)
-        if register != shown(utterance, spans_before):
-            yield SetRegister(utterance.start, utterance.end, register)
+def _overlapping(entries: list[Interval], entry: Interval) -> Iterator[Interval]:
+    middle = (entry.start + entry.end) / 2
+    return (other for other in entries if other.start <= middle <= other.end)
+
+
+def _speaker(entry: Interval, draft: Draft) -> Voice:
+    """Of what a person has called speech: the predicted voice, unless that was an infant's."""
+    middle = (entry.start + entry.end) / 2
+    voices = (u.voice for u in draft.annotation.utterances if u.start <= middle <= u.end)
+    return next((voice for voice in voices if voice != "infant"), "adult")
 
 
 def _register(entry: Interval, path: Path) -> Register:
-    has_none = entry.label.lower() in ("unsure", NOT_SPEECH)
-    register = "unsure" if has_none else declared_register(entry.label)
+    register = "unsure" if entry.label.lower() == "unsure" else declared_register(entry.label)
     if not register:
         raise LiveclfError(
             f"{path}: the utterance at {entry.start} s is labelled {entry.label!r}. "
-            "Use infant, adult or unsure."
+            f"Use infant, adult, unsure, child or {NOT_SPEECH}."
         )
     return register
 

@@ -3,16 +3,19 @@
 import hashlib
 import json
 import os
+import re
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from liveclf import __version__
-from liveclf.acoustic.model import read_ways
+from liveclf.acoustic.card import shipped
+from liveclf.acoustic.model import Model, read_ways
 from liveclf.errors import LiveclfError
 from liveclf.lexicon.language import LANGUAGES
 from liveclf.lexicon.phones import Pronunciation
+from liveclf.lexicon.typical_errors import TypicalError, typical_errors
 from liveclf.pipeline import Pipeline
 from liveclf.prosody.baselines import STYLE, Baseline
 from liveclf.storage.checked import DAMAGE, restore
@@ -43,6 +46,8 @@ class Manifest:
     """None until the audio has ended."""
     checked: bool = False
     """Whether a person has vouched for every word in the TextGrid."""
+    model_file: str | None = None
+    """Where a lab's own model lay."""
     version: str = __version__
     format: int = FORMAT
 
@@ -58,8 +63,20 @@ class Manifest:
         """Each word's other forms, with their pronunciations. Format 1 has none."""
         return dict(restore(dict[str, dict[str, list[str]]], self.settings.get("forms", {})))
 
+    def own_errors(self) -> tuple[TypicalError, ...]:
+        """The typical errors that came from a teacher's file."""
+        return tuple(restore(list[TypicalError], self.settings.get("own_errors", [])))
+
+    def watched_errors(self) -> dict[str, str]:
+        """By word, the error that the list said to watch for."""
+        return dict(restore(dict[str, str], self.settings.get("watched_errors", {})))
+
     def _check(self) -> None:
         self.timed_baselines()
+        self.watched_errors()
+        for error in self.own_errors():
+            read_ways([" ".join((expected, *said)) for expected, said in error.changes])
+            error.fits("")  # compiles its pattern
         for ways in restore(dict[str, list[str]], self.settings["words"]).values():
             read_ways(ways)
         for forms in self.forms().values():
@@ -82,14 +99,20 @@ class Manifest:
                 raise LiveclfError(f"{path} is from a newer liveclf. Upgrade liveclf.")
             manifest: Manifest = restore(cls, fields)
             manifest._check()
-        except DAMAGE:
+        except (*DAMAGE, re.error):
             raise LiveclfError(
                 f"{path} is damaged or not liveclf's. Restore it, or move it away."
             ) from None
         return manifest
 
 
+def model_file_of(model: Model) -> str | None:
+    return str(model.path.resolve()) if model.path and model.path != shipped() else None
+
+
 def settings_of(pipeline: Pipeline, **options: object) -> dict[str, Any]:
+    words = pipeline.words
+    own_errors = [asdict(e) for e in words.errors if e not in typical_errors(words.lang)]
     return {
         "model": pipeline.model.fingerprint,
         "checker": pipeline.checker and pipeline.checker.fingerprint,
@@ -98,6 +121,8 @@ def settings_of(pipeline: Pipeline, **options: object) -> dict[str, Any]:
         "sensitivity": pipeline.sensitivity,
         **options,
         "typical_errors": hashlib.sha256(repr(pipeline.words.errors).encode()).hexdigest()[:16],
+        "own_errors": json.loads(json.dumps(own_errors)),  # with lists, as it is read back
+        "watched_errors": {target.word: target.error for target in words.targets if target.error},
         "words": {target.word: _spelt_out(target.ways) for target in pipeline.words.targets},
         "forms": {
             target.word: {form.text: _spelt_out(form.ways) for form in target.forms}

@@ -1,29 +1,21 @@
-"""The annotation as a Praat TextGrid, and a TextGrid as Praat reads it.
+"""The annotation as the tiers of a Praat TextGrid."""
 
-Only Praat reads every format that it saves. It does not write here, since building a tier takes it
-three calls for each interval, which comes to seconds for a long recording.
-"""
-
-import itertools
-import shutil
-import tempfile
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-import parselmouth
-from parselmouth.praat import call
-
 from liveclf.errors import LiveclfError
 from liveclf.recording.annotation import Annotation
-from liveclf.storage.checked import LARGEST
+from liveclf.recording.praat_file import Tier, grid_text, read_grid
 from liveclf.storage.text import printable
 
+TEXTGRID = "audio.TextGrid"
 GAP = "gap"
 """The label of lost audio in the tier `excluded`."""
 NOT_SPEECH = "not speech"
 """The label of an infant's sounds in the tier `utterances`, where `infant` is a register."""
+STAMP = "liveclf "
+"""Starts the name of an empty tier that tells one rewriting of the file from another."""
 _SHORTEST = 0.001  # seconds; Praat refuses a TextGrid of no length
 
 
@@ -77,17 +69,31 @@ def _length(annotation: Annotation) -> float:
     return round(max(annotation.seconds, _SHORTEST), 3)
 
 
-def textgrid(annotation: Annotation, tiers: Tiers | None = None) -> str:
-    """In Praat's long text format. `tiers` stand in for the annotation's `interval_tiers`."""
-    seconds = _length(annotation)
+def all_tiers(annotation: Annotation, tiers: Tiers | None = None) -> list[Tier]:
+    """`tiers` stand in for the annotation's `interval_tiers`."""
     tiers = tiers or interval_tiers(annotation)
-    items = [_interval_tier(name, intervals, seconds) for name, intervals in tiers.items()]
-    items.append(_point_tier("markers", _markers(annotation), seconds))
-    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', ""]
-    lines += _fields(xmin=0, xmax=seconds)
-    lines += ["tiers? <exists> ", *_fields(size=len(items)), "item []: "]
-    lines += _indented(_numbered("item", items))
-    return "\n".join(lines) + "\n"
+    points = [(at, at, text) for at, text in _markers(annotation).items()]
+    return [
+        *(Tier(name, list(intervals)) for name, intervals in tiers.items()),
+        Tier("markers", points, has_points=True),
+    ]
+
+
+def textgrid(annotation: Annotation, tiers: Tiers | None = None, stamp: str = "") -> str:
+    return stamped_text(all_tiers(annotation, tiers), annotation, stamp)
+
+
+def stamped_text(grid: list[Tier], annotation: Annotation, stamp: str) -> str:
+    """Any earlier stamp is dropped."""
+    grid = [tier for tier in grid if not is_stamp(tier)]
+    if stamp:
+        grid.append(Tier(STAMP + stamp, [], has_points=True))
+    ends = (tier.entries[-1][1] for tier in grid if tier.entries)
+    return grid_text(grid, max([_length(annotation), *ends]))
+
+
+def is_stamp(tier: Tier) -> bool:
+    return tier.name.startswith(STAMP) and tier.has_points and not tier.entries
 
 
 def _markers(annotation: Annotation) -> dict[float, str]:
@@ -100,78 +106,21 @@ def _markers(annotation: Annotation) -> dict[float, str]:
     return {at: "; ".join(texts) for at, texts in points.items()}
 
 
-def _interval_tier(name: str, intervals: list[Interval], seconds: float) -> list[str]:
-    """Praat wants an empty interval wherever there is no labelled one."""
-    labels = {entry.start: entry.label for entry in intervals}
-    edges = sorted({0, seconds, *labels, *(entry.end for entry in intervals)})
-    entries = [
-        _fields(xmin=start, xmax=end, text=labels.get(start, ""))
-        for start, end in itertools.pairwise(edges)
-    ]
-    return _tier("IntervalTier", name, seconds, "intervals", entries)
+def tier_named(grid: list[Tier], name: str, path: Path) -> Tier:
+    tier = next((tier for tier in grid if tier.name.strip().lower() == name), None)
+    if not tier or tier.has_points:
+        raise LiveclfError(
+            f"{path} has no interval tier named {name!r}. Give that tier its name back."
+        )
+    return tier
 
 
-def _point_tier(name: str, points: dict[float, str], seconds: float) -> list[str]:
-    entries = [_fields(number=at, mark=text) for at, text in points.items()]
-    return _tier("TextTier", name, seconds, "points", entries)
-
-
-def _tier(kind: str, name: str, seconds: float, noun: str, entries: list[list[str]]) -> list[str]:
-    head = _fields(**{"class": kind}, name=name, xmin=0, xmax=seconds)
-    return [*head, f"{noun}: size = {len(entries)} ", *_numbered(noun, entries)]
-
-
-def _fields(**values: str | float) -> list[str]:
-    return [f"{name} = {_literal(value)} " for name, value in values.items()]
-
-
-def _literal(value: str | float) -> str:
-    return '"{}"'.format(value.replace('"', '""')) if isinstance(value, str) else f"{value:.15g}"
-
-
-def _numbered(noun: str, entries: list[list[str]]) -> Iterator[str]:
-    for number, lines in enumerate(entries, 1):
-        yield f"{noun} [{number}]:"
-        yield from _indented(lines)
-
-
-def _indented(lines: Iterable[str]) -> list[str]:
-    return [f"    {line}" for line in lines]
+def labelled(tier: Tier) -> list[Interval]:
+    entries = (interval(*entry) for entry in tier.entries)
+    return [entry for entry in entries if entry.label]
 
 
 def read_tiers(path: Path, names: Iterable[str]) -> Tiers:
     """Those tiers, from any format or encoding that Praat saves."""
-    try:
-        with (
-            tempfile.TemporaryDirectory() as plain,  # Praat takes only paths that are UTF-8
-            # It skips null bytes, which costs no label, and would name the copy in saying so.
-            warnings.catch_warnings(action="ignore", category=parselmouth.PraatWarning),
-        ):
-            grid = parselmouth.read(str(shutil.copyfile(path, Path(plain, path.name))))
-        return {name: list(_read_tier(grid, name, path)) for name in names}
-    except parselmouth.PraatError as error:
-        cause = str(error).splitlines()[0].replace(plain, str(path.parent))
-        raise LiveclfError(
-            f"Praat cannot read {path} ({cause}). Save it again from Praat, or move it away."
-        ) from None
-
-
-def _read_tier(grid: parselmouth.TextGrid, name: str, path: Path) -> Iterator[Interval]:
-    numbers = range(1, call(grid, "Get number of tiers") + 1)
-    tier = next((n for n in numbers if call(grid, "Get tier name", n).strip().lower() == name), 0)
-    if not (tier and call(grid, "Is interval tier", tier)):
-        raise LiveclfError(
-            f"{path} has no interval tier named {name!r}. Give that tier its name back."
-        )
-    for number in range(1, call(grid, "Get number of intervals", tier) + 1):
-        label = call(grid, "Get label of interval", tier, number)
-        if not label.strip():
-            continue
-        start = call(grid, "Get start time of interval", tier, number)
-        end = call(grid, "Get end time of interval", tier, number)
-        if not (abs(start) < LARGEST and abs(end) < LARGEST):
-            raise LiveclfError(
-                f"{path}: interval {number} of the tier {name!r} has an impossible time. "
-                "Correct it, or move the file away."
-            )
-        yield interval(start, end, label)
+    grid = read_grid(path.read_bytes(), path)
+    return {name: labelled(tier_named(grid, name, path)) for name in names}

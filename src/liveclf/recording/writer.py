@@ -7,7 +7,6 @@ import shutil
 import struct
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from liveclf.audio.source import FULL_SCALE
 from liveclf.errors import LiveclfError
@@ -16,15 +15,14 @@ from liveclf.recording.annotation import Annotation
 from liveclf.recording.derived import DERIVED, write_derived
 from liveclf.recording.edits import EDITS
 from liveclf.recording.manifest import NAME, Manifest
+from liveclf.storage.claim import Busy, Claim
 from liveclf.storage.jsonl import to_line
 from liveclf.units import Floats
 
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
-
 AUDIO = "audio.wav"
 EVENTS = "events.jsonl"
-_LOCK = ".recording"
+_CLAIM = ".in-use"
+_BRIEF_SECONDS = 10  # longer than saving a correction takes
 MAX_WAV_BYTES = 2**32 - 2**20  # the format's limit: 12 hours at 48 kHz
 _HELD_BYTES = 100_000_000  # kept in memory while the disk is full: 17 minutes at 48 kHz
 _LOW_DISK_BYTES = 400_000_000  # about an hour
@@ -61,20 +59,22 @@ def _dated_folder() -> Path:
     return folder
 
 
-def _lock(folder: Path) -> "BaseFileLock":
-    """Held while recording; the system lets go of it if the process dies."""
-    from filelock import FileLock
-
-    return FileLock(folder / _LOCK, timeout=0, thread_local=False)
+def claim(folder: Path) -> Claim:
+    """For as long as the folder is recorded or replayed into."""
+    return Claim(folder / _CLAIM)
 
 
-def is_being_recorded(folder: Path) -> bool:
+def claim_briefly(folder: Path) -> Claim:
+    """For saving corrections, which waits its turn."""
+    return Claim(folder / _CLAIM, patience=_BRIEF_SECONDS)
+
+
+def is_being_written(folder: Path) -> bool:
     try:
-        with _lock(folder):
-            pass
-    except TimeoutError:
+        if (folder / _CLAIM).exists():
+            claim(folder).release()
+    except Busy:
         return True
-    (folder / _LOCK).unlink(missing_ok=True)
     return False
 
 
@@ -102,9 +102,7 @@ class Recording:
         self._audio = (
             _Appender(folder / AUDIO) if manifest.audio == AUDIO and not manifest.replayed else None
         )
-        self._lock = None if manifest.replayed else _lock(folder)
-        if self._lock:
-            self._lock.acquire()
+        self._lock = None if manifest.replayed else claim(folder)
         self.trouble: str | None = None
         """Why writing fails, while it does."""
         if self._audio:
@@ -169,11 +167,10 @@ class Recording:
             appender.file.close()
         if self._lock:
             self._lock.release()
-            (self.folder / _LOCK).unlink(missing_ok=True)
         self.manifest.seconds = seconds
         try:
             if self.trouble is None:
-                annotation = Annotation.read(self.folder / EVENTS, seconds)
+                annotation = Annotation.read(self.folder / EVENTS, seconds, self.manifest.format)
                 write_derived(self.folder, annotation, self.manifest.format)
                 return self.manifest.write(self.folder)  # last: it marks the folder as finished
         except OSError as error:

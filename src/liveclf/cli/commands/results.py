@@ -32,9 +32,13 @@ def report(
             help="A person has checked every word in the TextGrids. Remembered until --unchecked.",
         ),
     ] = None,
+    model: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Where the recordings' own model lies now, if it has moved."),
+    ] = None,
     json: Json = False,
 ) -> None:
     """Make a page of pictures and tables for finished recordings."""
     from liveclf.cli.report import run_report
 
-    raise typer.Exit(run_report(folders, out, clips, checked, json))
+    raise typer.Exit(run_report(folders, out, clips, checked, model, json))

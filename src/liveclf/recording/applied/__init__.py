@@ -1,0 +1,1 @@
+"""What a list of edits makes of the predicted words, utterances, blocks and exclusions."""
