@@ -33,8 +33,6 @@ def run_report(
             if checked is not None:
                 folder.manifest.checked = checked
             apply_corrections(folder, model=model)
-            for notice in folder.notices:
-                tell(f"warning: {path}: {notice}")
             folders.append(folder)
         except (LiveclfError, OSError) as error:
             tell(f"error: {explain(error)}")
@@ -48,6 +46,8 @@ def run_report(
         tell(f"Wrote {count} clips to {clips}; {labelled} have a label from a person.")
     for folder in folders:
         write_corrected(folder)
+        for notice in folder.notices:
+            tell(f"warning: {folder.path}: {notice}")
     if checked is not None:  # last, so that a run that fails leaves no mark
         for folder in folders:
             folder.manifest.write(folder.path)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from liveclf.acoustic.checker import Checker
+from liveclf.acoustic.hearing import Hearing
 from liveclf.acoustic.summary import SUMMARY_FRAMES
 from liveclf.acoustic.tokens import numbers
 from liveclf.acoustic.track import Track
@@ -18,6 +19,9 @@ from liveclf.search.found import Found, locate, scores_between
 from liveclf.search.patterns import Patterns
 
 _SLACK_STEPS = 5  # by which a word's tokens may lie outside its sound
+_LATE_STEPS = 1  # by which the last phone's token may follow the word's end
+_STRAY_COST = 3.0  # nats, for a sound between the boundaries that a form does not have
+_FRAME_WEIGHT = 0.1  # frames overlap and repeat each other, so each counts for little
 _STEPS_BEFORE, _STEPS_AFTER = 38, 18  # the checker's context, as in the pipeline
 
 
@@ -40,6 +44,7 @@ def judged_word(
     if checker:
         window = range(max(0, first // size - _STEPS_BEFORE), heard_until)
         hearings.append(checker.hear(track, patterns.lang, window).hearing)
+    patterns = _likeliest_form(hearings, patterns, first, end)
     from_step = max(0, first // size - _SLACK_STEPS)
     until_step = min(heard_until, end // size + 1 + _SLACK_STEPS)
     options: list[Found] = []
@@ -52,6 +57,24 @@ def judged_word(
     meter = ProsodyMeter(track, min(first, track.frame_at(spoken_from)))
     manner = describer.manner(track, meter, end, end - SUMMARY_FRAMES)
     return describer.words(track, [found], manner)[0]
+
+
+def _likeliest_form(hearings: list[Hearing], patterns: Patterns, first: int, end: int) -> Patterns:
+    """Whatever sounds between a person's boundaries belongs to the word, an ending too."""
+    if len({pattern.form for pattern in patterns.items}) == 1:
+        return patterns
+    totals = np.zeros(len(patterns.items))
+    for hearing in hearings:
+        from_step = first // hearing.frames_per_step
+        until_step = end // hearing.frames_per_step + 1 + _LATE_STEPS
+        tokens = hearing.tokens[from_step:until_step]
+        scores = scores_between(hearing, patterns.lang, first, end)
+        for i, hit in enumerate(patterns.whole_clip(tokens, from_step, _STRAY_COST, until_step)):
+            phones = numbers(hit.pattern.said)
+            fit = align(scores, phones).score if len(phones) <= len(scores) else -np.inf
+            totals[i] += hit.score + _FRAME_WEIGHT * fit
+    form = patterns.items[totals.argmax()].form
+    return Patterns([p for p in patterns.items if p.form == form], patterns.lang)
 
 
 def fitted(track: Track, word: Word, patterns: Patterns, times: tuple[float, float]) -> Word | None:
