@@ -92,14 +92,14 @@ def test_one_word_names_nothing_in_a_tune_or_a_cry(model, quick):
 def test_practice_neither_grades_nor_stores_a_tune(model):
     drill, verdicts = practise(model, np.concatenate([tune(seed) for seed in TUNES]))
     assert set(verdicts) <= {"unheard"}
-    assert drill.history.by_word() == []
+    assert drill.history.records() == []
 
 
 def test_a_cry_does_not_use_up_a_learners_try_and_is_not_kept(model):
     drill, verdicts = practise(model, np.concatenate([cry()] * 3))
     assert verdicts == ["unheard"] * 3
-    assert (drill.order.prompt.word, drill.order.tries) == ("cup", 0)
-    assert drill.history.by_word() == []
+    assert (drill.order.prompt.text, drill.order.tries) == ("cup", 0)
+    assert drill.history.records() == []
     assert list(Path("kept").iterdir()) == []
 
 

@@ -28,7 +28,6 @@ class Language:
 
     code: str
     model_input: int
-    drill: str
     dictionary: str | None
     letter_model: str | None
     weak_words: dict[str, str]

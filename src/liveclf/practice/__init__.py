@@ -1,1 +1,3 @@
 """The pronunciation drill, without its screen."""
+
+DEFAULT_LEARNER = "me"

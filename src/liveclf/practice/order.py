@@ -1,66 +1,78 @@
-"""Which word comes next."""
+"""Which prompt comes next within a session, and how many are done."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
 
-from liveclf.lexicon.phones import plain
-from liveclf.lexicon.typical_errors import slips
-from liveclf.lexicon.wordlist import Target, WordList, spell
+from liveclf.practice import plan
+from liveclf.practice.course import Course
+from liveclf.practice.prompts import Prompt
+from liveclf.practice.records import Record, now
 
-TRIES = 3
-"""At one word in a row, before the drill moves on."""
-_COMES_BACK_AFTER = 3  # other words, for one that went wrong
-
-
-def partners(words: WordList) -> dict[str, Target]:
-    """Each word's minimal pair: the one its row names, or a listed word one typical error away."""
-    listed = {target.word: target for target in words.targets}
-    named = [target.pair for target in words.targets if target.pair and target.pair not in listed]
-    known = listed | {target.word: target for target in spell(list(map(Target, named)), words.lang)}
-    by_sound = {plain(way): target for target in words.targets for way in target.ways}
-    pairs = {target.word: known[target.pair] for target in words.targets if target.pair}
-    for target in words.targets:
-        for _, said in slips(target.word, target.ways[0], words.errors):
-            if (other := by_sound.get(plain(said), target)) is not target:
-                pairs.setdefault(target.word, other)
-                pairs.setdefault(other.word, target)
-    return pairs
+_WORD_TRIES = 3
+_SENTENCE_TRIES = 2
+_COMES_BACK_AFTER = 3  # other prompts, for one that went wrong
 
 
 class Order:
-    """Starts with the words that went worst before, then new ones, then the known."""
+    def __init__(self, course: Course, history: Callable[[], Sequence[Record]]) -> None:
+        """`history` is asked again after the first words, which decide what follows them."""
+        self._course = course
+        self._history = history
+        self.opening = plan.opening(course, history())
+        self._queue = list(self.opening) or self._plan()
+        self._times_weak = Counter[str]()
+        self.done = 0
+        """Prompts that were seen through, rather than skipped."""
+        self._start(self._queue[0])
 
-    def __init__(self, words: WordList, strength: Mapping[str, float]) -> None:
-        """`strength` is from 0 to 1, for words that were practised before."""
-        self._queue = sorted(words.targets, key=lambda target: strength.get(target.word, 0.6))
-        self._listed, self._partners = set(words.targets), partners(words)
-        self.prompt = self._queue.pop(0)
-        self.tries, self._times_weak = 0, Counter[str]()
-        self._went_wrong = self._is_partner = False
+    def _plan(self) -> list[Prompt]:
+        planned = plan.plan(self._course, self._history(), now().date())
+        return [prompt for prompt in planned if prompt not in self.opening]
 
-    def note(self, verdict: str) -> None:
+    @property
+    def allowed_tries(self) -> int:
+        return _SENTENCE_TRIES if self.prompt.is_sentence else _WORD_TRIES
+
+    @property
+    def is_opening(self) -> bool:
+        return self.prompt in self.opening
+
+    def note(self, verdict: str) -> bool:
+        """Whether the drill moves on. A first word is only to be heard, not yet to be got right."""
         self.tries += 1
         self._went_wrong |= verdict == "wrong"
-        if verdict == "right" or self.tries >= TRIES:
-            self.advance(weak=self._went_wrong or verdict != "right")
+        is_enough = verdict == "right" or (self.is_opening and verdict != "unheard")
+        if not is_enough and self.tries < self.allowed_tries:
+            return False
+        self.done += not self._is_counted
+        self.advance(weak=self._went_wrong or verdict != "right")
+        return True
 
     def advance(self, weak: bool = False) -> None:
-        if self.prompt in self._listed:
+        text = self.prompt.text
+        if text in self._course.prompts and not self.is_opening:
             # Later each time, or a few hard words would keep all the others out.
-            wait = _COMES_BACK_AFTER * 2 ** self._times_weak[self.prompt.word]
-            self._times_weak[self.prompt.word] += weak
-            self._queue.insert(
-                min(wait, len(self._queue)) if weak else len(self._queue), self.prompt
-            )
-        partner = None if self._is_partner else self._partners.get(self.prompt.word)
+            wait = _COMES_BACK_AFTER * 2 ** self._times_weak[text]
+            self._times_weak[text] += weak
+            self._queue.insert(wait if weak else len(self._queue), self.prompt)
+        self._queue = self._queue or self._plan()
+        partner = None if self._is_partner else self._course.partners.get(text)
         self._start(partner or self._queue[0], is_partner=partner is not None)
 
-    def return_to(self, target: Target) -> None:
-        if self.prompt in self._listed:
+    def return_to(self, prompt: Prompt, is_counted: bool) -> None:
+        if prompt == self.prompt:
+            self.tries = 0
+            return
+        if self.prompt.text in self._course.prompts:
             self._queue.insert(0, self.prompt)
-        self._start(target, is_partner=True)  # its pair has had its turn, or is next anyway
+        self._start(prompt, is_partner=True)  # its pair has had its turn, or is next anyway
+        self._is_counted = is_counted
 
-    def _start(self, target: Target, is_partner: bool) -> None:
-        if target in self._queue:
-            self._queue.remove(target)
-        self.prompt, self.tries, self._went_wrong, self._is_partner = target, 0, False, is_partner
+    def _start(self, prompt: Prompt, is_partner: bool = False) -> None:
+        if prompt in self._queue:
+            self._queue.remove(prompt)
+        self.prompt = prompt
+        self.tries = 0
+        self._went_wrong = False
+        self._is_partner = is_partner
+        self._is_counted = False

@@ -1,12 +1,12 @@
 """The drill's screen."""
 
-import textwrap
+import dataclasses
+import math
 import threading
-from collections import Counter, deque
+import time
 from collections.abc import Callable
 from typing import ClassVar
 
-from rich.style import Style
 from rich.text import Text
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
@@ -16,19 +16,23 @@ from textual.widgets import Footer, Static
 
 from liveclf.errors import LiveclfError
 from liveclf.events import Alert, Event
-from liveclf.lexicon.phones import written
 from liveclf.practice.drill import Drill
 from liveclf.practice.feedback import Feedback
-from liveclf.practice.history import progress_text
-from liveclf.practice.order import TRIES
+from liveclf.practice.guide import guide
+from liveclf.practice.progress_text import progress_text
+from liveclf.practice.prompts import Prompt
+from liveclf.practice.records import now
 from liveclf.practice.voice import model_audio
 from liveclf.storage.text import printable
-from liveclf.ui import panels
-from liveclf.ui.big_text import big
-from liveclf.ui.lines import ACCENT, ALARM, BOLD, DIM, DOUBT, PLAIN, VERDICTS, Line, Lines
+from liveclf.ui import panels, practice_panels
+from liveclf.ui.lines import DOUBT, Line, Lines
 from liveclf.ui.scope import Scope
 from liveclf.ui.vowel_chart import vowel_chart
 from liveclf.units import Floats
+
+_PROMPT_ROWS = 8
+_WARNING_SECONDS = 10
+_UNTIL_OVER = ("silent", "stalled")  # warnings whose end is announced
 
 
 class Progress(Screen[None]):
@@ -46,19 +50,20 @@ class Progress(Screen[None]):
 class Practice(App[None]):
     ENABLE_COMMAND_PALETTE = False
     CSS = """
-    Lines, Static { padding: 0 1; }
+    Lines { padding: 0 1; }
     #meter, #status { height: 1; }
-    #prompt { height: 10; }
     Horizontal { height: 1fr; border-top: solid $panel-lighten-2; }
     #feedback { width: 1fr; }
-    #chart { width: 33; }
+    #chart { width: 30; }
     #status { background: $panel; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("q", "quit", "Quit"),
         Binding("ctrl+c", "quit", show=False, priority=True),
+        Binding("c", "go_on", "Continue"),
         Binding("m", "play_model", "Hear model"),
-        Binding("a", "play_attempt", "Hear attempt"),
+        Binding("a", "play_attempt", "Hear you"),
+        Binding("b", "play_both", "Hear both"),
         Binding("r", "retry", "Retry"),
         Binding("s", "skip", "Skip"),
         Binding("p", "progress", "Progress"),
@@ -66,115 +71,146 @@ class Practice(App[None]):
 
     def __init__(self, drill: Drill, stop: threading.Event, ended: threading.Event) -> None:
         super().__init__()
-        self._drill, self._stop, self._ended = drill, stop, ended
+        self._drill = drill
+        self._stop = stop
+        self._ended = ended
         self._scope = Scope(drill.session.source.rate, drill.session.pipeline.model.filters)
-        self._inbox: deque[Feedback] = deque()
         self._feedback: Feedback | None = None
-        self._verdicts: Counter[str] = Counter()
-        self._playing = self._trouble = ""
-        self._panels = {
-            name: Lines(name) for name in ("meter", "prompt", "feedback", "chart", "status")
-        }
+        self._summary: list[str] = []
+        self._playing = ""
+        self._warning = ""
+        self._warning_until = 0.0
+        names = ("status", "meter", "prompt", "feedback", "chart", "warning")
+        self._panels = {name: Lines(name) for name in names}
         drill.session.on_audio.append(self._scope.take)
         drill.session.on_event.append(self._notice)
-        drill.on_feedback.append(self._inbox.append)
+        drill.on_feedback.append(self._take)
 
     def compose(self) -> ComposeResult:
-        yield from (self._panels["meter"], self._panels["prompt"])
+        yield from (self._panels[name] for name in ("status", "meter", "prompt"))
         yield Horizontal(self._panels["feedback"], self._panels["chart"])
-        yield from (self._panels["status"], Footer())
+        yield from (self._panels["warning"], Footer())
 
     def on_mount(self) -> None:
         self.set_interval(0.05, self._tick)
 
+    def _take(self, feedback: Feedback) -> None:
+        self._feedback = feedback
+
+    def _warn(self, message: str, seconds: float = _WARNING_SECONDS) -> None:
+        self._warning = message
+        self._warning_until = time.monotonic() + seconds
+
     def _notice(self, event: Event) -> None:
-        if isinstance(event, Alert):
-            self._trouble = "" if event.code.endswith("-over") else event.message
+        if not isinstance(event, Alert):
+            return
+        if event.code.endswith("-over"):
+            self._warn("")
+        else:
+            self._warn(event.message, math.inf if event.code in _UNTIL_OVER else _WARNING_SECONDS)
 
     def _tick(self) -> None:
         if self._stop.is_set():
             return self.exit()
-        while self._inbox:
-            self._feedback, self._trouble = self._inbox.popleft(), ""
-            self._verdicts[self._feedback.verdict] += 1
-        self._scope.update()
-        scope, parts, feedback = self._scope, self._panels, self._feedback
+        is_over = self._drill.is_over or self._ended.is_set()
+        if is_over != bool(self._summary):
+            self._summary = self._drill.summary() if is_over else []
+            self.refresh_bindings()
+        parts = self._panels
+        width = parts["meter"].size.width
+        scope = self._scope
+        scope.update()
         speech = self._drill.session.pipeline.in_speech
+        parts["status"].show([practice_panels.status(self._drill, self._playing)])
         parts["meter"].show(
-            panels.level_meter(
-                scope.level_db, scope.clipping, speech, scope.hertz, parts["meter"].size.width
-            )
+            panels.level_meter(scope.level_db, scope.clipping, speech, scope.hertz, width)
         )
-        parts["prompt"].show(self._prompt(parts["prompt"].size.width))
-        parts["feedback"].show(self._verdict(parts["feedback"].size.width))
-        charted = feedback and feedback.vowel and feedback.vowel_heard_at
-        parts["chart"].show(
-            vowel_chart(feedback.vowel, charted) if feedback and feedback.vowel and charted else []
+        self._fill("prompt", self._prompt(width), _PROMPT_ROWS)
+        chart = self._chart()
+        parts["chart"].display = bool(chart)
+        parts["chart"].show(chart)
+        parts["feedback"].show(
+            practice_panels.verdict(self._feedback, is_over, parts["feedback"].size.width)
         )
-        parts["status"].show([self._status()])
+        is_warned = self._warning and time.monotonic() < self._warning_until and not is_over
+        warning = f"! {self._warning}" if is_warned else ""
+        self._fill("warning", practice_panels.wrapped(warning, DOUBT, width))
+
+    def _fill(self, name: str, lines: list[Line], least: int = 0) -> None:
+        self._panels[name].styles.height = max(least, len(lines))
+        self._panels[name].show(lines)
 
     def _prompt(self, width: int) -> list[Line]:
-        order = self._drill.order
-        target, again = (
-            order.prompt,
-            f" again (try {order.tries + 1} of {TRIES})" if order.tries else "",
-        )
-        watch = f"   watch for: {target.error}" if target.error else ""
-        return [
-            [],
-            [("The recording has ended." if self._ended.is_set() else f"Say{again}:", DIM)],
-            *([(row, BOLD)] for row in big(target.word, width)),
-            [],
-            [(target.word, BOLD), (f"   [{written(target.ways[0])}]", ACCENT), (watch, DIM)],
-        ]
+        if not self._summary:
+            return practice_panels.prompt(self._drill, width)
+        title = "That is the session done. Press c for another, or q to quit."
+        if self._ended.is_set():
+            title = "The recording has ended. Press q to quit."
+        return practice_panels.ending(title, self._summary, width)
 
-    def _verdict(self, width: int) -> list[Line]:
-        def wrapped(text: str, style: Style) -> list[Line]:
-            return [[(line, style)] for line in textwrap.wrap(text, max(10, width))]
+    def _chart(self) -> list[Line]:
+        """Not beside advice about a consonant, from which it would distract."""
+        feedback = self._feedback
+        if not (feedback and feedback.vowel and feedback.vowel_heard_at):
+            return []
+        if feedback.advice and feedback.advice.sound != feedback.vowel:
+            return []
+        return vowel_chart(feedback.vowel, feedback.vowel_heard_at, guide(self._drill.words.lang))
 
-        if self._trouble:
-            return wrapped(f"!! {self._trouble}", ALARM)
-        if not (feedback := self._feedback):
-            return wrapped("Just speak: there is no key to press. Word stress is not judged.", DIM)
-        mark, style = VERDICTS.get(feedback.verdict, ("…", DOUBT))
-        lines = wrapped(f"{mark} {feedback.word}: {feedback.message}", style)
-        if feedback.result:
-            lines += [[], *panels.phone_marks(feedback.result)]
-        return lines + ([[], *wrapped(f"Tip: {feedback.tip}", PLAIN)] if feedback.tip else [])
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """The footer offers only the keys that would do something."""
+        if action == "go_on":
+            return self._drill.is_over and not self._ended.is_set()
+        if action in ("play_model", "retry", "skip"):
+            return not self._summary
+        return True
 
-    def _status(self) -> Line:
-        counts = "   ".join(
-            f"{mark} {self._verdicts[verdict]} {verdict}" for verdict, (mark, _) in VERDICTS.items()
-        )
-        playing = f"   ♪ playing {self._playing}" if self._playing else ""
-        return [(self._drill.history.learner, BOLD), (f"   {counts}", PLAIN), (playing, ACCENT)]
-
-    def _play(self, what: str, audio: Callable[[], Floats]) -> None:
+    def _play(self, what: str, sounds: Callable[[], list[Floats]]) -> None:
         def play() -> None:
             try:
-                self._drill.play(audio())
+                self._drill.play(*sounds())
             except LiveclfError as error:
-                self._trouble = str(error)
+                self._warn(str(error))
             self._playing = ""
 
         if not self._playing:
-            self._playing, self._trouble = what, ""
+            self._playing = what
             threading.Thread(target=play, daemon=True).start()
 
+    def _model(self, prompt: Prompt) -> Floats:
+        return model_audio(prompt, self._drill.words.lang)
+
     def action_play_model(self) -> None:
-        target = self._drill.order.prompt
-        what = "the teacher's recording" if target.recording else "a synthetic voice"
-        self._play(what, lambda: model_audio(target, self._drill.words.lang))
+        prompt = self._drill.order.prompt
+        self._play(
+            "teacher" if prompt.recording else "synthetic voice", lambda: [self._model(prompt)]
+        )
 
     def action_play_attempt(self) -> None:
         if last := self._drill.last:
-            self._play("your attempt", lambda: last[1])
+            self._play("you", lambda: [last.take.audio])
+
+    def action_play_both(self) -> None:
+        """The model of what was last tried, though the drill may have moved on."""
+        if last := self._drill.last:
+            prompt = last.feedback.prompt
+            self._play("model, then you", lambda: [self._model(prompt), last.take.audio])
+
+    def action_go_on(self) -> None:
+        self._feedback = None
+        self._drill.go_on()
 
     def action_retry(self) -> None:
         self._drill.retry()
+        if self._feedback and self._feedback.moves_on:
+            self._feedback = dataclasses.replace(self._feedback, moves_on=False)
 
     def action_skip(self) -> None:
+        self._feedback = None  # or it would go on asking for another try
         self._drill.skip()
 
     def action_progress(self) -> None:
-        self.push_screen(Progress(progress_text(self._drill.history)))
+        if not isinstance(self.screen, Progress):
+            history = self._drill.history
+            records = history.records(self._drill.words.lang)
+            self.push_screen(Progress(progress_text(history.learner, records, now().date())))

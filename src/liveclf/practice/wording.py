@@ -1,0 +1,34 @@
+"""Small turns of phrase that the drill, its reports and `score` share."""
+
+from collections.abc import Sequence
+
+from liveclf.practice.guide import Guide
+
+MARKS = {"right": "✓", "unsure": "?", "wrong": "✗"}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def listed(items: Sequence[str]) -> str:
+    """a, b and c."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def outcome(phone: str, heard: str, names: Guide, is_sure: bool = True, avoid: str = "") -> str:
+    """What became of a sound. One that is in doubt is never worded as a fact."""
+    if heard == phone:
+        return "was not clear"
+    if not heard:
+        return "was left out" if is_sure else "may have been left out"
+    maybe = "" if is_sure else "may have "
+    if phone == f"{heard}ʰ":
+        return f"{maybe}had no puff of air after it"
+    if heard == f"{phone}ʰ":
+        return f"{maybe}had a puff of air after it"
+    return f"{maybe}sounded like {names.phrase(heard, avoid)}"
+
+
+def slip_text(phone: str, heard: str, names: Guide) -> str:
+    return f"{names.phrase(phone)} {outcome(phone, heard, names)}"
