@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+UV := .venv-uv/bin/uv
 
-.PHONY: demo test test-recipes lint
+.PHONY: demo test test-recipes test-windows test-lowest lint
 
 demo: .venv/installed
 	$(BIN)/liveclf demo
@@ -12,6 +13,17 @@ test: .venv/installed-dev
 test-recipes: .venv/installed-recipes
 	$(BIN)/pytest tests/recipes
 
+# These two pass ARGS on to pytest, as in: make test-windows ARGS='-x tests/test_replay.py'
+test-windows: .venv-uv/installed
+	PATH="$(CURDIR)/.venv-uv/bin:$$PATH" scripts/test_on_windows.sh $(ARGS)
+
+# With the oldest release of each dependency that pyproject.toml allows.
+test-lowest: .venv-uv/installed
+	$(UV) venv --quiet --clear --python .venv-uv/bin/python .venv-lowest
+	$(UV) pip install --quiet --python .venv-lowest --resolution lowest-direct -r pyproject.toml
+	$(UV) pip install --quiet --python .venv-lowest --editable '.[dev]'
+	.venv-lowest/bin/pytest $(ARGS)
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -21,6 +33,11 @@ lint: .venv/installed-dev
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv-uv/installed:
+	$(PYTHON) -m venv .venv-uv
+	.venv-uv/bin/pip install --quiet --disable-pip-version-check uv
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -6,8 +6,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from helpers import VirtualMicrophone
+from helpers import LoopedMicrophone, VirtualMicrophone
 from hypothesis import settings
+from processes import WINDOWS
 
 from liveclf.acoustic.card import shipped
 from liveclf.acoustic.model import Model
@@ -36,6 +37,11 @@ def quick(request):
 @pytest.fixture
 def microphone():
     """A real PortAudio input: the monitor of a null sink on a private PulseAudio server."""
+    if WINDOWS:
+        if not os.environ.get("LIVECLF_TEST_LOOPBACK"):
+            pytest.skip("set LIVECLF_TEST_LOOPBACK if the default input hears the default output")
+        yield LoopedMicrophone()
+        return
     missing = [program for program in ("pulseaudio", "paplay") if not shutil.which(program)]
     if not ctypes.util.find_library("portaudio"):
         missing.append("libportaudio2")

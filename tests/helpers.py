@@ -6,6 +6,7 @@ import csv
 import json
 import os
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -15,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile as sf
+from processes import WINDOWS, press_ctrl_c, start
 
 from liveclf.cli.replay import DEMO
 from liveclf.events import Word
@@ -124,7 +126,7 @@ class Running:
 
     def __init__(self, *args, env=None):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        self.process = subprocess.Popen([*LIVECLF, *map(str, args), "--json"], env=env, **pipes)
+        self.process = start([*LIVECLF, *map(str, args), "--json"], env=env, **pipes)
         self.events = []
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -137,8 +139,11 @@ class Running:
     def warnings(self):
         return [event["code"] for event in of_type(self.events, "warning")]
 
-    def stop(self, signal):
-        self.process.send_signal(signal)
+    def stop(self, number):
+        if WINDOWS and number == signal.SIGINT:
+            press_ctrl_c(self.process)
+        else:
+            self.process.send_signal(number)
         try:
             status = self.process.wait(15)
         finally:
@@ -179,6 +184,22 @@ class VirtualMicrophone:
 
     def play(self, path, wait=True):
         player = subprocess.Popen(["paplay", "--latency-msec=500", path], env=self.env)
+        assert not wait or player.wait() == 0
+        return player
+
+
+class LoopedMicrophone:
+    """The default input of a machine on which that hears the default output."""
+
+    env = None
+    _PLAY = """
+import sys, numpy, sounddevice, soundfile
+samples, rate = soundfile.read(sys.argv[1])
+sounddevice.play(numpy.pad(samples, (0, rate)), rate, latency=1, blocking=True)
+"""
+
+    def play(self, path, wait=True):
+        player = subprocess.Popen([sys.executable, "-c", self._PLAY, path])
         assert not wait or player.wait() == 0
         return player
 

@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Run the tests on a real Windows Python under Wine, from a path with an accent in it, and with a
+# virtual microphone for the live ones. Arguments go to pytest. The set-up is kept in
+# .wine/, or in LIVECLF_WINE if that is set; delete it to start afresh.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+for program in wine pulseaudio micromamba uv git; do
+  if ! command -v "$program" >/dev/null; then
+    echo "$program is missing. This needs Debian's wine, wine64, pulseaudio and git," \
+      "and micromamba and uv on the PATH." >&2
+    exit 2
+  fi
+done
+
+setup=$(realpath -m "${LIVECLF_WINE:-.wine}")
+home="$setup/Zoë"
+export LC_ALL=C.UTF-8 WINEPREFIX="$setup/prefix" WINEDEBUG=-all
+# No .NET or browser is needed. NumPy needs Microsoft's own C library, which conda brings.
+export WINEDLLOVERRIDES='mscoree=;mshtml=;ucrtbase=n,b'
+unset PYTHONPATH
+
+if [ ! -e "$setup/ready" ]; then
+  mkdir -p "$home"
+  micromamba create --quiet --yes --prefix "$home/python" --platform win-64 \
+    --override-channels --channel conda-forge python=3.11
+  wineboot --init
+  wine winecfg -v win10
+  touch "$setup/ready"
+fi
+
+# Later releases of Typer and Hypothesis load bcryptprimitives.dll, which Wine 8 lacks.
+uv pip install --quiet --target "$home/python/Lib/site-packages" \
+  --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
+  --reinstall-package liveclf '.[dev]' typer==0.20.0 hypothesis==6.135.0
+
+rm -rf "$home/checkout"
+mkdir -p "$home/checkout" "$home/temp"
+git ls-files -z --cached --others --exclude-standard |
+  tar --create --null --ignore-failed-read --files-from - | tar --extract --directory "$home/checkout"
+
+# What Wine plays on this server's only output comes back on its only input.
+sound=$(mktemp -d)
+HOME=$sound XDG_RUNTIME_DIR=$sound pulseaudio -n --exit-idle-time=-1 --disable-shm \
+  --use-pid-file=no --load='module-null-sink sink_name=mic rate=48000 channels=1 norewinds=1' \
+  --load="module-native-protocol-unix socket=$sound/socket auth-anonymous=1" 2>"$sound/log" &
+server=$!
+trap 'kill "$server"; wait "$server" || true; rm -rf "$sound"' EXIT
+until [ -S "$sound/socket" ]; do
+  kill -0 "$server" || { cat "$sound/log" >&2; exit 1; }
+  sleep 0.1
+done
+export PULSE_SERVER="unix:$sound/socket" LIVECLF_TEST_LOOPBACK=1
+
+WINEPATH=$(winepath --windows "$home/python/Library/bin")
+PYTEST_DEBUG_TEMPROOT=$(winepath --windows "$home/temp")
+export WINEPATH PYTEST_DEBUG_TEMPROOT
+cd "$home/checkout"
+# Through pipes, since Python under Wine cannot start with a file as a standard stream.
+wine "$home/python/python.exe" -m pytest "$@" </dev/null 2>&1 | cat
