@@ -16,6 +16,7 @@ from liveclf import LiveclfError, Pipeline
 from liveclf.audio import devices
 from liveclf.audio.microphone import Microphone
 from liveclf.cli.listen import live_session
+from liveclf.events import Gap
 
 
 class PortAudioError(Exception):
@@ -131,12 +132,89 @@ def test_a_device_that_cannot_be_used_is_explained(monkeypatch, names, wanted, c
         Microphone(wanted, channel)
 
 
-def test_a_name_picks_one_of_the_sound_systems_that_windows_lists_it_under(monkeypatch):
-    plug_in(monkeypatch, channels=2, names=("Laptop", "Microphone (USB)", "Microphone (USB)"))
+FOCUSRITE = "Analogue 1 + 2 (Focusrite Scarlett USB)"
+WEBCAM = "Microphone (USB Webcam)"
+FRONT, REAR = (f"Microphone (High Definition Audio {place})" for place in ("Front", "Rear"))
+
+
+def as_windows_lists(monkeypatch, *names):
+    """Each microphone under three sound systems, and its driver under a fourth."""
+    listed = [*(name[:31] for name in names), *names, *names, "Microphone (USB driver)"]
+    streams = plug_in(monkeypatch, channels=1, names=listed)
     fake = sys.modules["sounddevice"]
-    fake.query_hostapis = lambda: [{"name": "MME"}, {"name": "Windows WASAPI"}]
-    fake.query_devices()[2]["hostapi"] = 1
-    assert (devices.find("usb").number, devices.find("2").system) == (1, "Windows WASAPI")
+    systems = ("MME", "Windows DirectSound", "Windows WASAPI", "Windows WDM-KS")
+    fake.query_hostapis = lambda: [{"name": system} for system in systems]
+    for number, device in enumerate(fake.query_devices()):
+        device["hostapi"] = number // len(names)
+    return streams
+
+
+@pytest.mark.parametrize(
+    ("names", "wanted", "number"),
+    [
+        (("Laptop", FOCUSRITE), "usb", 1),
+        ((WEBCAM, FOCUSRITE), "Scarlett  USB", 1),
+        ((WEBCAM, FOCUSRITE), FOCUSRITE, 1),
+        ((WEBCAM, FOCUSRITE), "5", 5),
+        ((WEBCAM, FOCUSRITE), "driver", 6),
+        ((FRONT, REAR), "rear", 5),
+        (("Laptop", "Microphone (2- USB Webcam)"), WEBCAM, 1),
+        (("Laptop", WEBCAM), "Microphone (3- USB Webcam)", 1),
+        (("Laptop", "Analogue 1 + 2 (2- Focusrite Scarlett USB)"), FOCUSRITE[:31], 1),
+        ((WEBCAM, "Microphone (2- USB Webcam)"), "2- USB", 1),
+        (("Laptop", "Yeti: Audio (hw:2,0)"), "Yeti: Audio (hw:1,0)", 1),
+        (("Laptop", "Micro de Zoë"), "ZOE\N{COMBINING DIAERESIS}", 1),
+    ],
+)
+def test_a_name_picks_the_microphone_that_was_meant(monkeypatch, names, wanted, number):
+    as_windows_lists(monkeypatch, *names)
+    assert devices.find(wanted).number == number
+
+
+@pytest.mark.parametrize(
+    ("names", "wanted"),
+    [
+        ((WEBCAM, FOCUSRITE), "USB"),
+        ((FRONT, REAR), FRONT[:31]),
+        ((WEBCAM, "Microphone (2- USB Webcam)"), "(USB Webcam"),
+        ((WEBCAM, "Microphone (2- USB Webcam)"), "Microphone (3- USB Webcam)"),
+    ],
+)
+def test_a_name_that_fits_two_microphones_gets_both_whole_names(monkeypatch, names, wanted):
+    as_windows_lists(monkeypatch, *names)
+    with pytest.raises(LiveclfError, match="Several inputs match") as refusal:
+        devices.find(wanted)
+    assert [str(refusal.value).count(name) for name in names] == [1, 1]
+
+
+def test_it_reconnects_to_a_microphone_that_another_port_has_renamed(monkeypatch):
+    monkeypatch.setattr("liveclf.audio.microphone.STALL_SECONDS", 0.05)
+    as_windows_lists(monkeypatch, WEBCAM, FOCUSRITE)
+    microphone, stop = Microphone("Focusrite"), threading.Event()
+    moved = FOCUSRITE.replace("(", "(2- ")
+    streams = as_windows_lists(monkeypatch, moved, WEBCAM)
+    reader = threading.Thread(target=lambda: list(microphone.read(stop)))
+    reader.start()
+    try:
+        wait_until(lambda: streams)
+    finally:
+        stop.set()
+        reader.join()
+    assert (microphone.name, streams[0].name) == (FOCUSRITE, moved[:31])
+
+
+@pytest.mark.parametrize("tells", [True, False], ids=["MME", "WASAPI"])
+def test_a_loss_of_unstated_length_is_measured_by_the_clock(monkeypatch, tells):
+    streams = plug_in(monkeypatch, channels=1)
+    microphone, stop = Microphone(), threading.Event()
+    for block in [*range(100), *range(160, 400)]:  # of 10 ms
+        clock = types.SimpleNamespace(perf_counter=lambda block=block: 50 + block / 100)
+        monkeypatch.setattr("liveclf.audio.microphone.time", clock)
+        times = types.SimpleNamespace(inputBufferAdcTime=0)
+        status = types.SimpleNamespace(input_overflow=tells and block == 160)
+        streams[0].callback(np.full((480, 1), 99, np.int16), 480, times, status)
+    stop.set()
+    assert [item for item in microphone.read(stop) if isinstance(item, Gap)] == [Gap(1.0, 1.6)]
 
 
 def test_it_reconnects_on_one_thread_and_never_to_a_twin(monkeypatch):

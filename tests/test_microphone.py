@@ -13,20 +13,24 @@ import soundfile as sf
 from helpers import (
     FINISHED,
     LIVECLF,
+    RATE,
     Running,
     assert_close,
     error_of,
     of_type,
     read_jsonl,
     run_json,
+    speech,
     wait_until,
     words_in,
     write_speech,
 )
+from processes import WINDOWS, frozen
 
 from liveclf.recording.folder import open_folder
 
 WORDS = ("--words", "ball,cup")
+needs_server = pytest.mark.skipif(WINDOWS, reason="freezes or kills a PulseAudio server")
 
 
 def listening(microphone, out="rec"):
@@ -64,10 +68,12 @@ def test_a_muted_microphone_is_announced_and_a_check_saves_nothing(microphone):
     live.stop(signal.SIGTERM)
     alert = live.events[0]
     assert alert["start"] < 3
-    assert all(part in alert["message"] for part in ("default", "mute", "permission"))
+    name = next(d["name"] for d in run_json("devices", env=microphone.env) if d["default"])
+    assert all(part in alert["message"] for part in (name, "mute", "permission"))
     assert not list(Path().glob("liveclf-*"))
 
 
+@needs_server
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_frozen_server_is_announced_and_files_are_finished(microphone, ending):
     live = listening(microphone)
@@ -81,11 +87,13 @@ def test_a_frozen_server_is_announced_and_files_are_finished(microphone, ending)
     )
 
 
+@needs_server
 def test_a_server_that_is_frozen_from_the_start_gets_one_line(microphone):
     microphone.server.send_signal(signal.SIGSTOP)
     assert "does not answer" in error_of("listen", *WORDS, status=1, env=microphone.env)
 
 
+@needs_server
 @pytest.mark.parametrize("fault", ["unplugged", "frozen"])
 def test_it_reconnects_and_later_times_stay_true(microphone, fault):
     live = listening(microphone)
@@ -104,6 +112,27 @@ def test_it_reconnects_and_later_times_stay_true(microphone, fault):
     assert sf.info("rec/audio.wav").duration == pytest.approx(elapsed, abs=1)
 
 
+@pytest.mark.parametrize("seconds", [0.6, 2.6])
+def test_times_stay_true_when_the_program_is_held_up(microphone, seconds):
+    live = Running("listen", *WORDS, "--quick", "--check", env=microphone.env)
+    said = speech("ball", "cup", every=seconds + 2.4)
+    sf.write("said.wav", said[: int(RATE * (seconds + 4))], RATE)
+    player = microphone.play("said.wav", wait=False)
+    wait_until(lambda: words_in(live.events))
+    with frozen(live.process):
+        time.sleep(seconds)
+    player.wait()
+    wait_until(lambda: "cup" in words_in(live.events))
+    assert live.stop(signal.SIGINT) == 0
+    heard = of_type(live.events, "word")
+    played = of_type(run_json("replay", "said.wav", *WORDS, "--quick"), "word")
+    assert heard[1]["start"] - heard[0]["start"] == pytest.approx(
+        played[1]["start"] - played[0]["start"], abs=0.05
+    )
+    assert "stalled" not in live.warnings()
+    assert seconds > 2 or not of_type(live.events, "gap")
+
+
 def test_twenty_kills_lose_no_event_and_under_a_second(microphone):
     rng = random.Random(0)
     player, words = microphone.play(write_speech("said.wav", *["ball"] * 60), wait=False), 0
@@ -111,7 +140,7 @@ def test_twenty_kills_lose_no_event_and_under_a_second(microphone):
         live, audio = listening(microphone, str(n)), f"{n}/audio.wav"
         wait_until(lambda audio=audio: sf.info(audio).frames)
         time.sleep(wait := rng.uniform(0, 2))
-        live.stop(signal.SIGKILL)
+        live.stop(signal.SIGTERM if WINDOWS else signal.SIGKILL)  # on Windows, that is a kill
         assert sf.info(audio).duration > wait - 1
         assert read_jsonl(f"{n}/events.jsonl")[: len(live.events)] == live.events
         assert open_folder(Path(str(n))).manifest.seconds == pytest.approx(
@@ -123,6 +152,7 @@ def test_twenty_kills_lose_no_event_and_under_a_second(microphone):
     assert words
 
 
+@pytest.mark.skipif(WINDOWS, reason="needs a POSIX terminal")
 @pytest.mark.parametrize("ending", ["keys", "Ctrl-C", "SIGTERM", "SIGHUP", "closed"])
 def test_any_ending_finishes_the_files_and_restores_the_terminal(microphone, ending):
     import termios

@@ -6,18 +6,25 @@ import io
 import os
 import sys
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import soxr
 
+from liveclf.audio.device_names import matching
 from liveclf.errors import LiveclfError
 from liveclf.units import Floats
 
 # Sound servers offer dozens of channels, whatever is plugged in.
 _SERVERS = ("default", "sysdefault", "pulse", "pipewire")
 _USUAL_RATES = (48000, 44100, 16000)
+_MME = "MME"
+_WASAPI = "Windows WASAPI"
+_DIRECT_SOUND = "Windows DirectSound"
+_MME_NAME_LENGTH = 31
+_MME_BLOCK_SECONDS = 0.051  # PortAudio joins shorter blocks into 0.1 s, which would delay words
+_WINDOWS_BUFFER_SECONDS = 2.0
 _RESCAN_SECONDS = 5
 _TAIL_SECONDS = 0.2  # of silence: some systems cut off what they still hold when a stream stops
 _playing = threading.Lock()  # a rescan frees every open stream
@@ -44,6 +51,21 @@ class Device:
         return [
             (rate, count) for rate in dict.fromkeys((self.rate, *_USUAL_RATES)) for count in usable
         ]
+
+    def buffering(self, rate: int) -> dict[str, float]:
+        """Options for a stream. By default Windows drops audio after a hitch of 0.2 s or less.
+
+        Its sound systems hand audio over as it comes, however large their buffer. Others would
+        wait for a quarter of theirs to fill.
+        """
+        if self.system == _MME:
+            return {
+                "latency": _WINDOWS_BUFFER_SECONDS,
+                "blocksize": round(_MME_BLOCK_SECONDS * rate),
+            }
+        if self.system in (_WASAPI, _DIRECT_SOUND):
+            return {"latency": _WINDOWS_BUFFER_SECONDS}
+        return {}
 
 
 @functools.cache
@@ -91,7 +113,7 @@ def inputs() -> list[Device]:
     sounddevice = portaudio()
     systems = sounddevice.query_hostapis()
     default = sounddevice.default.device[0]
-    return [
+    listed = [
         Device(
             i,
             d["name"],
@@ -103,6 +125,41 @@ def inputs() -> list[Device]:
         for i, d in enumerate(sounddevice.query_devices())
         if d["max_input_channels"]
     ]
+    return [_with_whole_name(device, listed) for device in listed]
+
+
+def _uncut(device: Device, devices: list[Device]) -> list[Device]:
+    """MME cuts names short. These are the inputs of another sound system that it may stand for."""
+    if device.system == _MME and len(device.name) == _MME_NAME_LENGTH:
+        for system in (_WASAPI, _DIRECT_SOUND):
+            if same := [
+                d for d in devices if d.system == system and d.name.startswith(device.name)
+            ]:
+                return same
+    return []
+
+
+def _with_whole_name(device: Device, devices: list[Device]) -> Device:
+    uncut = _uncut(device, devices)
+    return replace(device, name=uncut[0].name) if len(uncut) == 1 else device
+
+
+def _each_once(devices: list[Device], system: str) -> list[Device]:
+    """Windows lists each microphone once for each of its four sound systems. This takes one.
+
+    Microphones that MME cannot tell apart by name are taken from another.
+    """
+    chosen = []
+    for device in devices:
+        if device.system == system:
+            uncut = _uncut(device, devices)
+            chosen += uncut if len(uncut) > 1 else [device]
+    return list(dict.fromkeys(chosen))
+
+
+def _named(wanted: str, devices: list[Device]) -> list[Device]:
+    names = matching(wanted, [device.name for device in devices])
+    return [device for device in devices if device.name in names]
 
 
 def find(wanted: str | None) -> Device:
@@ -115,16 +172,14 @@ def find(wanted: str | None) -> Device:
     default = next((device for device in devices if device.default), devices[0])
     if wanted is None:
         return default
+    usual = _each_once(devices, default.system)
     if wanted.isdecimal():
         matches = [device for device in devices if device.number == int(wanted)]
     else:
-        matches = [device for device in devices if wanted.lower() in device.name.lower()]
-        matches = [device for device in matches if wanted.lower() == device.name.lower()] or matches
-        # Windows lists each microphone once for each of its four sound systems.
-        matches = [device for device in matches if device.system == default.system] or matches
+        matches = _named(wanted, usual) or _named(wanted, devices)
     if len(matches) == 1:
         return matches[0]
-    choices = ", ".join(f"{device.number} ({device.name})" for device in matches or devices)
+    choices = ", ".join(f"{device.number} ({device.name})" for device in matches or usual)
     problem = "Several inputs match" if matches else "No input matches"
     raise LiveclfError(f"{problem} {wanted!r}. Give --device one of: {choices}.")
 

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 
 from liveclf.audio import devices
+from liveclf.audio.clock import Clock
+from liveclf.audio.device_names import without_port
 from liveclf.audio.health import Health
 from liveclf.audio.ring import Pcm, Ring
 from liveclf.audio.source import FULL_SCALE, Item
@@ -20,6 +22,7 @@ from liveclf.events import Alert, Gap
 RING_SECONDS = 60
 STALL_SECONDS = 1.5
 _POLL_SECONDS = 0.005
+_HELD_UP_SECONDS = 0.5  # between two polls
 _RETRY_SECONDS = 0.5
 _OPEN_SECONDS = 8.0
 _CLOSE_SECONDS = 1.0
@@ -60,10 +63,9 @@ class Microphone:
         self.channel = channel
         self._stream: Any = None
         self._abandoned = self._closed = False
-        self._last_heard: float | None = None  # by the monotonic clock
+        self._last_heard: float | None = None
         self._next_adc_time = 0.0
         self._resumed = False
-        self._captured = 0  # frames, those lost too
         self._worker = _Worker()
         self._worker.run(lambda: self._connect(devices.find(device)))
 
@@ -86,6 +88,7 @@ class Microphone:
                 self.rate = rate
                 self._channels = channels
                 self._ring = Ring(RING_SECONDS * rate, channels)
+                self._clock = Clock(rate, self._ring)
                 self._stream = stream
                 return
         raise LiveclfError(
@@ -99,34 +102,31 @@ class Microphone:
             channels=channels,
             dtype="int16",
             callback=self._callback,
+            **device.buffering(rate),
         )
 
     def _callback(self, block: Pcm, frames: int, times: Any, status: Any) -> None:
         if self._abandoned:
             return
-        now = time.monotonic()
-        adc_time = times.inputBufferAdcTime
-        if self._last_heard is not None and (status.input_overflow or self._resumed):
-            # PortAudio does not say how much was lost. Some systems give no capture time either.
-            timed = adc_time and not self._resumed
-            missing = (
-                adc_time - self._next_adc_time
-                if timed
-                else now - self._last_heard - frames / self.rate
-            )
-            lost = max(1, round(missing * self.rate))
-            self._ring.lose(lost)
-            self._captured += lost
-        self._ring.write(block)
-        self._captured += frames
+        now = time.perf_counter()  # Windows' monotonic clock ticks only every 16 ms
+        seconds = frames / self.rate
+        adc_time = times.inputBufferAdcTime  # 0 on some systems
+        overflowed = False
+        if self._last_heard is not None:
+            if self._resumed:
+                self._clock.lose_until(now - seconds)
+            elif status.input_overflow and adc_time > self._next_adc_time > seconds:
+                self._clock.lose(adc_time - self._next_adc_time)
+            else:
+                overflowed = status.input_overflow
+        self._clock.add(block, now, overflowed)
         self._last_heard = now
-        self._next_adc_time = adc_time + frames / self.rate
+        self._next_adc_time = adc_time + seconds
         self._resumed = False
 
     def now(self) -> float:
         """The present moment on the audio's clock, which runs on through a fault."""
-        since = 0.0 if self._last_heard is None else time.monotonic() - self._last_heard
-        return self._captured / self.rate + since
+        return self._clock.audio_time(time.perf_counter())
 
     def read(self, stop: threading.Event) -> Generator[Item, None, None]:
         self._health = Health(self.name, self.rate, self.channel)
@@ -137,7 +137,7 @@ class Microphone:
             raise LiveclfError(
                 f"Cannot start {self.name} ({error}). Close programs that use it."
             ) from None
-        waiting_since = time.monotonic()
+        waiting_since = polled = time.perf_counter()
         repair = None
         stalled = False
         try:
@@ -147,13 +147,17 @@ class Microphone:
                 if stalled and self._position > before:
                     stalled = False
                     yield Alert(self._seconds(), "stalled-over", f"{self.name} is back.")
-                silence = time.monotonic() - max(waiting_since, self._last_heard or 0)
-                if repair and not repair.done():
-                    waiting_since = time.monotonic()
-                elif silence > STALL_SECONDS:
+                now = time.perf_counter()
+                # When the whole process was held up, the device is not at fault.
+                if now - polled > _HELD_UP_SECONDS or (repair and not repair.done()):
+                    waiting_since = now
+                polled = now
+                if now - max(waiting_since, self._last_heard or 0) > STALL_SECONDS:
                     self._abandoned = True
+                    self._clock.flush()
+                    yield from self._drain()
                     repair = self._worker.submit(self._reconnect)
-                    waiting_since = time.monotonic()
+                    waiting_since = now
                     if not stalled:
                         stalled = True
                         message = (
@@ -161,8 +165,9 @@ class Microphone:
                         )
                         yield Alert(self._seconds(), "stalled", message)
             self._abandoned = True
-            if stalled:
-                self._ring.lose(round(self.now() * self.rate) - self._captured)
+            self._clock.flush()
+            if stalled and self._last_heard is not None:
+                self._clock.lose_until(time.perf_counter())
             yield from self._drain()
         finally:
             self._abandoned = self._closed = True
@@ -206,5 +211,4 @@ class Microphone:
 
 
 def _identity(device: devices.Device) -> tuple[str, str]:
-    """ALSA may give a card another number when it is plugged in again."""
-    return device.name.partition(" (hw:")[0], device.system
+    return without_port(device.name), device.system
