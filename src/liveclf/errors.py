@@ -17,8 +17,23 @@ class UsageError(LiveclfError):
     """A word list or option that cannot be used, found before any audio is read."""
 
 
+def _lacks_windows_library(error: Exception) -> bool:
+    """Python's own words for an extension, and for ctypes, are English on every Windows."""
+    return isinstance(error, ImportError | FileNotFoundError) and any(
+        words in str(error) for words in ("DLL load failed", "(or one of its dependencies)")
+    )
+
+
 def explain(error: Exception, file: object = None) -> str:
     """One line for the user, led by the file that it is about."""
+    if _lacks_windows_library(error):
+        return (
+            "A library cannot be loaded, most likely because the Visual C++ runtime is missing or "
+            "old. Install Microsoft's latest Visual C++ Redistributable (x64): "
+            f"winget install Microsoft.VCRedist.2015+.x64 ({error})"
+        )
+    if isinstance(error, ImportError):
+        return f"A library cannot be loaded ({error}). Reinstall liveclf in a new environment."
     if isinstance(error, OSError):
         cause = f"{error.strerror or error}. Check the path, its permissions and the free space."
         return f"{where}: {cause}" if (where := error.filename or file) else cause

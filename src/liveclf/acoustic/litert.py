@@ -6,10 +6,16 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
 
+from liveclf.errors import explain
 from liveclf.units import Floats
+
+try:
+    from ai_edge_litert.interpreter import Interpreter
+except ImportError as error:  # for a program that imports liveclf; the command line says it too
+    error.add_note(explain(error))
+    raise
 
 
 class Runner(Protocol):

@@ -1,6 +1,5 @@
 """The program: its commands, and how it starts and fails."""
 
-import io
 import os
 import sys
 from typing import Annotated
@@ -9,7 +8,9 @@ import typer
 from typer import Option
 
 from liveclf import __version__
+from liveclf.cli import windows
 from liveclf.cli.commands import learners, own_models, results, setup, spotting
+from liveclf.cli.streams import set_encodings
 from liveclf.errors import LiveclfError, UsageError, explain
 
 app = typer.Typer(
@@ -52,12 +53,15 @@ def main() -> None:
     # The matrices are small: more threads only cost time, and fight with --jobs.
     for library in ("OPENBLAS", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # IPA must survive a redirect on Windows
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    arguments = sys.argv[1:]
+    set_encodings(as_json="--json" in arguments)
+    if sys.platform == "win32":
+        arguments = [windows.with_home(argument) for argument in arguments]
+        for command in app.registered_commands:
+            command.callback = command.callback and windows.with_wildcards(command.callback)
     try:
-        app(prog_name="liveclf")
-    except (LiveclfError, OSError) as error:
+        app(arguments, prog_name="liveclf")  # arguments that are passed, Typer leaves as they are
+    except (LiveclfError, OSError, ImportError) as error:
         from liveclf.storage.text import tell
 
         tell(f"error: {explain(error)}")

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from liveclf.cli.windows import stop_on_console_events
 from liveclf.events import Event
 from liveclf.listeners.console import Console
 from liveclf.session import STOP_SIGNALS, Session
@@ -25,6 +26,7 @@ def stop_on_signals() -> threading.Event:
         if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:
             # From a new thread: the interrupted one may hold the event's lock.
             signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+    stop_on_console_events(stop)
     return stop
 
 
