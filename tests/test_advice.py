@@ -71,7 +71,7 @@ def test_any_spelling_gives_every_sound_a_letter_in_order(word, phones):
             "card",
             "kʰ→k ɑ ɹ d",
             "[c]ard",
-            'The "c" had no puff of air after it. Say it like the "k" in "key".',
+            'The "c" had no puff of air after it. Say it as in "cat".',
         ),
         ("desk", "d ɛ s k→∅", "des[k]", 'The "k" was left out. Say it as in "sky".'),
         ("rope", "ɹ→r oʊ p", "[r]ope", 'The "r" sounded like a rolled "r". Say it as in "red".'),
@@ -110,7 +110,7 @@ def test_an_unsure_word_names_the_sound_in_doubt_with_its_tip_but_states_no_fact
     assert "teeth off your lower lip" in changed.tip
     unclear = advise(judged("wet", "w ɛ? t", "unsure"), words)
     assert (unclear.letters, unclear.sound, unclear.tip) == (((1, 2),), "ɛ", articulation()["ɛ"])
-    assert unclear.message == 'The "e" was not clear. Say it as in "bed".'
+    assert unclear.message == 'The "e" may not have been clear. Say it as in "bed".'
     assert advise(judged("wet", "w ɛ t", "right"), words) is None
 
 
@@ -131,6 +131,9 @@ def test_each_key_word_has_its_sound_spelt_as_it_is_named(lang):
     for phone, entry in names.key_words.items():
         letters, *words = entry.split()
         for word in words:
+            assert (phone, letters) in spelt(word, lang), word
+    for phone, entry in names.other_key_words.items():
+        for letters, word in table(entry).items():
             assert (phone, letters) in spelt(word, lang), word
 
 

@@ -29,9 +29,12 @@ from liveclf.lexicon.wordlist import load_words
 from liveclf.practice.course import own_course
 from liveclf.practice.drill import Drill
 from liveclf.practice.goal import Goal
+from liveclf.practice.guide import guide
 from liveclf.practice.history import History
 from liveclf.practice.voice import model_audio
+from liveclf.practice.vowels import VOWEL_PLACES
 from liveclf.ui.practice import Practice
+from liveclf.ui.vowel_chart import vowel_chart
 
 
 def practise(model, words, audio, block=1600, **options):
@@ -168,13 +171,25 @@ def test_the_drill_on_screen(model, monkeypatch):
             await pilot.pause(0.3)
         assert played[2] == pytest.approx(played[0] + 0.4 * RATE + played[1], rel=0.02)
         await asyncio.to_thread(source.give, speech("wet"))
-        await see(pilot, "✓ wet: Right.", "e as in bed", "1 of 1 done", "wrong to right")
+        await see(pilot, "✓ wet: Right.", "1 of 1 done", "wrong to right")
         await pilot.press("c")
         await see(pilot, "0 of 1 done", "[kʰ ˈʌ p]")
         await pilot.press("p")
         await see(pilot, "w as in we", "✗ ✓")
+        await asyncio.to_thread(source.give, speech("cup"))
+        await pilot.press("p")
+        await see(pilot, "0 of 1 done", "[kʰ ˈʌ p]")
+        await asyncio.to_thread(source.give, speech("cup"))
+        await see(pilot, "✓ cup: Right.")
 
     on_screen(drill, script)
+
+
+def test_the_vowel_chart_speaks_in_key_words():
+    chart = vowel_chart("æ", VOWEL_PLACES["ɛ"], guide("en"))
+    rows = ["".join(text for text, _ in row) for row in chart]
+    assert [row.split()[0] for row in rows if "●" in row or "○" in row] == ["bed", "cat", "○"]
+    assert rows[-1] == "○ a as in cat  ● you"
 
 
 def test_after_the_last_try_the_screen_does_not_ask_for_another(model):

@@ -72,10 +72,15 @@ def test_progress_shows_each_sound_by_day_in_key_words():
     assert "Jan 4 Jan 6 trend" in rows
     assert "th as in thin [θ] 1/4 3/3 better" in rows
     assert '3× the "th" in "thin" sounded like the "s" in "see": thin' in rows
-    assert "Always right so far: i as in sit, n as in no." in rows
+    assert rows[rows.index("Always right so far") + 1] == "i as in sit n as in no"
     assert "thin 4/7 ✗ ✗ ✗ ✓ ✓ ✓ ✓ in 3 days" in rows
     month = [thin("wrong", day) for day in range(30)]
     assert max(map(len, progress_text("me", month, DAY))) <= 78
+
+
+def test_progress_shows_a_sound_that_was_added():
+    lines = progress_text("me", [record("bomb", "wrong", "b ɑ m +b", error="silent-letter")], DAY)
+    assert '  1× an extra sound, like the "b" in "boy": bomb (silent-letter)' in lines
 
 
 def test_progress_and_export_keep_to_the_language_that_is_asked_for():

@@ -75,6 +75,7 @@ class Drill:
         self._judged: Tried | None = None
         self._earlier: list[Record] = history.records(words.lang)
         self._records: list[Record] = []
+        self._is_paused = False
         self._began = 0.0
         self._ended: float | None = None
 
@@ -130,7 +131,7 @@ class Drill:
 
     def _hear(self, take: Take) -> None:
         with self._lock:
-            if self.is_over or self.session.is_stale(take):
+            if self.is_over or self._is_paused or self.session.is_stale(take):
                 return
             prompt = self.order.prompt
             if take.is_infant:  # no try of the learner's, so it does not use one up
@@ -175,6 +176,13 @@ class Drill:
             for word in feedback.reading.words:
                 if word.result:
                     yield of_word(word.result, word.advice, word=word.target.word, sentence=text)
+
+    def pause(self) -> None:
+        self._is_paused = True
+
+    def resume(self) -> None:
+        self.session.start_afresh()
+        self._is_paused = False
 
     def skip(self) -> None:
         with self._lock:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from liveclf.lexicon.phones import table
 from liveclf.lexicon.spelling import normalise
 
 
@@ -23,6 +24,7 @@ class Guide:
     chart_back: list[str]
     everyday_words: str
     key_words: dict[str, str]
+    other_key_words: dict[str, str]
     other_sounds: dict[str, str]
     spellings: dict[str, str]
 
@@ -46,10 +48,11 @@ class Guide:
 
     def manner(self, phone: str, letters: str, avoid: str) -> str:
         """How to say those letters: as in "thin", or like the "z" in "zoo"."""
+        examples = table(self.other_key_words.get(phone, ""))
         if phone in self.key_words:
-            usual, word = self.key(phone, avoid)
-            if usual == letters:
-                return f'as in "{word}"'
+            examples |= [self.key(phone, avoid)]
+        if (word := examples.get(letters)) and word != normalise(avoid):
+            return f'as in "{word}"'
         return f"like {self.phrase(phone, avoid)}"
 
 

@@ -147,12 +147,17 @@ def by_error(records: Iterable[Record]) -> list[ErrorProgress]:
 
 
 def by_slip(records: Iterable[Record]) -> dict[tuple[str, str], list[Record]]:
-    """The wrong words in which each phone was heard as each other. Commonest first."""
+    """The wrong words in which each phone was heard as each other, commonest first.
+
+    For a sound that was added, the first of the pair is "".
+    """
     groups: dict[tuple[str, str], list[Record]] = {}
     for record in records:
         for sound in record.sounds():
             if sound.verdict == "wrong":
                 groups.setdefault((sound.phone, sound.heard), []).append(record)
+        for added in record.added if record.verdict == "wrong" else ():
+            groups.setdefault(("", added), []).append(record)
     return dict(sorted(groups.items(), key=lambda item: -len(item[1])))
 
 

@@ -16,6 +16,7 @@ _DAYS_SHOWN = 6
 _SLIPS_SHOWN = 10
 _SLIP_WORDS_SHOWN = 5
 _TRIES_SHOWN = 8
+_LABELS_IN_A_ROW = 4
 _NAME_WIDTH = 26
 _PROMPT_WIDTH = 36
 
@@ -36,8 +37,11 @@ def _sounds(records: Sequence[Record], names: Guide) -> Iterator[str]:
             cells = "".join(str(tallies.get(day, "·")).rjust(7) for day in days)
             yield f"{name:<{_NAME_WIDTH}}{cells}  {sound.trend or '·'}"
     if flawless:
-        labels = ", ".join(sorted(names.label(sound.phone) for sound in flawless))
-        yield from ("", *textwrap.wrap(f"Always right so far: {labels}.", _WIDTH))
+        yield from ("", "Always right so far")
+        labels = sorted(names.label(sound.phone) for sound in flawless)
+        for at in range(0, len(labels), _LABELS_IN_A_ROW):
+            row = labels[at : at + _LABELS_IN_A_ROW]
+            yield "".join(f"  {label:<17}" for label in row).rstrip()
 
 
 def _slips(records: Sequence[Record], names: Guide) -> Iterator[str]:

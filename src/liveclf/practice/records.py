@@ -69,6 +69,10 @@ class Record:
     def day(self) -> date:
         return datetime.fromisoformat(self.time).date()
 
+    @property
+    def added(self) -> list[str]:
+        return [mark[1:] for mark in (self.phones or "").split() if mark.startswith("+")]
+
     def sounds(self) -> Iterator[Sound]:
         """The verdict on each phone. Nothing, if it is not known which one was at fault."""
         marks = (self.phones or "").split()

@@ -19,7 +19,7 @@ def listed(items: Sequence[str]) -> str:
 def outcome(phone: str, heard: str, names: Guide, is_sure: bool = True, avoid: str = "") -> str:
     """What became of a sound. One that is in doubt is never worded as a fact."""
     if heard == phone:
-        return "was not clear"
+        return "was not clear" if is_sure else "may not have been clear"
     if not heard:
         return "was left out" if is_sure else "may have been left out"
     maybe = "" if is_sure else "may have "
@@ -31,4 +31,6 @@ def outcome(phone: str, heard: str, names: Guide, is_sure: bool = True, avoid: s
 
 
 def slip_text(phone: str, heard: str, names: Guide) -> str:
+    if not phone:
+        return f"an extra sound, like {names.phrase(heard)}"
     return f"{names.phrase(phone)} {outcome(phone, heard, names)}"

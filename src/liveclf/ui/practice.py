@@ -11,7 +11,7 @@ from rich.text import Text
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
-from textual.screen import Screen
+from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
 from liveclf.errors import LiveclfError
@@ -35,8 +35,12 @@ _WARNING_SECONDS = 10
 _UNTIL_OVER = ("silent", "stalled")  # warnings whose end is announced
 
 
-class Progress(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("p,escape", "dismiss", "Back")]
+class Progress(ModalScreen[None]):
+    DEFAULT_CSS = "Progress { background: $background; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("q", "app.quit", "Quit"),
+        Binding("p,escape", "dismiss", "Back"),
+    ]
 
     def __init__(self, lines: list[str]) -> None:
         super().__init__()
@@ -54,7 +58,7 @@ class Practice(App[None]):
     #meter, #status { height: 1; }
     Horizontal { height: 1fr; border-top: solid $panel-lighten-2; }
     #feedback { width: 1fr; }
-    #chart { width: 30; }
+    #chart { width: 31; }
     #status { background: $panel; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -149,11 +153,11 @@ class Practice(App[None]):
         return practice_panels.ending(title, self._summary, width)
 
     def _chart(self) -> list[Line]:
-        """Not beside advice about a consonant, from which it would distract."""
+        """Only beside advice about a vowel."""
         feedback = self._feedback
         if not (feedback and feedback.vowel and feedback.vowel_heard_at):
             return []
-        if feedback.advice and feedback.advice.sound != feedback.vowel:
+        if not feedback.advice or feedback.advice.sound != feedback.vowel:
             return []
         return vowel_chart(feedback.vowel, feedback.vowel_heard_at, guide(self._drill.words.lang))
 
@@ -210,7 +214,9 @@ class Practice(App[None]):
         self._drill.skip()
 
     def action_progress(self) -> None:
-        if not isinstance(self.screen, Progress):
-            history = self._drill.history
-            records = history.records(self._drill.words.lang)
-            self.push_screen(Progress(progress_text(history.learner, records, now().date())))
+        """Nothing is judged while the prompt is hidden."""
+        drill = self._drill
+        records = drill.history.records(drill.words.lang)
+        lines = progress_text(drill.history.learner, records, now().date())
+        drill.pause()
+        self.push_screen(Progress(lines), lambda _: drill.resume())

@@ -13,19 +13,22 @@ def _cell(point: Point) -> tuple[int, int]:
 
 
 def vowel_chart(target: str, heard: Point, names: Guide) -> list[Line]:
+    """Nothing if both are in one place: the fault then lies in something that it cannot show."""
     grid: list[Line] = [
         [("·" if x % 2 == 0 else " ", DIM) for x in range(WIDTH)] for _ in range(HEIGHT)
     ]
     wanted = _cell(VOWEL_PLACES[target])
     landed = _cell(heard)
+    if landed == wanted:
+        return []
     grid[wanted[0]][wanted[1]] = "○", GOOD
-    grid[landed[0]][landed[1]] = ("◉", GOOD) if landed == wanted else ("●", ACCENT)
+    grid[landed[0]][landed[1]] = "●", ACCENT
     front, back = (
         {_cell(VOWEL_PLACES[vowel])[0]: names.key(vowel)[1] for vowel in side}
         for side in (names.chart_front, names.chart_back)
     )
     return [
-        [(f"{'tongue forward':<{WIDTH}}{'back':>{2 * _MARGIN - 1}}", DIM)],
+        [(f"{'tongue forward':<{_MARGIN + WIDTH + 1}}back", DIM)],
         *(
             [(f"{front.get(y, ''):<{_MARGIN}}", DIM), *row, (f" {back.get(y, '')}", DIM)]
             for y, row in enumerate(grid)
