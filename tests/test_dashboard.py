@@ -3,13 +3,14 @@ import dataclasses
 from pathlib import Path
 
 import numpy as np
-from helpers import RATE, Fed, demo, drive, read_table, see, speech, write_speech
+from helpers import RATE, Fed, demo, drive, read_table, see, speech, wait_until, write_speech
 
 from liveclf import Pipeline
 from liveclf.audio.files import AudioFile
 from liveclf.audio.paced import Paced
 from liveclf.cli.listen import live_session
-from liveclf.events import Alert
+from liveclf.events import Alert, Marker
+from liveclf.recording.annotation import Annotation
 from liveclf.session import Session
 from liveclf.ui.big_text import big
 from liveclf.ui.dashboard import Dashboard
@@ -76,6 +77,97 @@ def test_keys_mark_the_recording_and_the_tally_follows(model):
         ("word", "n/a"), ("word", "infant"), ("struck_word", "infant"), ("excluded_word", "infant"),
     ]  # fmt: skip
     assert [row["text"] for row in rows if row["trial_type"] == "note"] == ["sneeze"]
+
+
+def test_a_missed_word_is_ticked_by_its_first_letters_and_a_tick_can_be_struck(model):
+    session, give = live(model, "ball,banana,Cup")
+
+    async def script(app, pilot):
+        await give(np.zeros(RATE, np.float32))
+        await pilot.press("t", *"ba", "enter")
+        await see(pilot, "'ba' fits ball, banana", "3 to go")
+        await pilot.press("t", "c", "enter")
+        await see(pilot, "● Cup", "2 to go")
+        await pilot.press("s", "s")
+        await give(np.zeros(RATE, np.float32))
+        await pilot.press("t", *"ban", "enter")
+        await see(pilot, "1 to go")
+        await pilot.press("s")
+        await see(pilot, "banana struck out", "● Cup", "2 to go")
+
+    on_dashboard(session, script)
+    rows = read_table("rec/events.tsv")
+    assert [(float(r["onset"]), r["trial_type"], r["text"]) for r in rows] == [
+        (1.0, "note", "missed: Cup")
+    ]
+    assert "missed: Cup" in Path("rec/audio.TextGrid").read_text(encoding="utf-8")
+
+
+def test_an_utterance_is_taken_out_after_it_was_heard_and_can_be_put_back(model):
+    session, give = live(model, "ball,cup")
+
+    async def script(app, pilot):
+        await pilot.press("X")
+        await see(pilot, "no finished utterance")
+        await give(speech("ball", "cup"))
+        await see(pilot, "all said")
+        await pilot.press("X")
+        await see(pilot, "cup excluded", "● ball", "1 to go")
+        await pilot.press("X")
+        await see(pilot, "all said")
+        await pilot.press("x", "pagedown", "X")  # the oldest, while another exclusion runs
+        await see(pilot, "ball excluded", "● cup", "EXCLUDING")
+
+    on_dashboard(session, script)
+    rows = read_table("rec/events.tsv")
+    assert {row["word"]: row["trial_type"] for row in rows if row["word"] != "n/a"} == {
+        "ball": "excluded_word",
+        "cup": "word",
+    }
+
+
+def test_an_utterance_that_is_taken_out_joins_the_exclusion_that_began_too_late():
+    markers = [(3, "exclude"), (9, "include"), (2, "take-out"), (4, "take-out-end")]
+    excluded = Annotation([Marker(*marker) for marker in markers], 20).excluded
+    assert [(span.start, span.end) for span in excluded] == [(2, 9)]
+
+
+def test_the_tally_shows_a_childs_words_apart(model):
+    session, give = live(model, "ball,cup")
+
+    async def script(app, pilot):
+        await give(speech("cup"))
+        await see(pilot, "cup  confidence")
+        await pilot.press("s")
+        for start, (word, voice) in enumerate(
+            [("ball", "child"), ("ball", "child"), ("cup", "adult"), ("cup", "unsure")], 5
+        ):
+            app._arrive(dataclasses.replace(app._word, start=start, word=word, voice=voice))
+        await see(
+            pilot, "adult child", "○ ball         –     2", "● cup          2     –", "1 to go"
+        )
+
+    on_dashboard(session, script)
+
+
+def test_a_replay_takes_blocks_and_waits_while_one_is_named(model):
+    paced = Paced(AudioFile(write_speech("a.wav", "cup", "ball")))
+    paced.paused = True
+    session = live_session(paced, Pipeline("ball,cup", model=model), None, Path("rec"), save=True)
+
+    async def script(app, pilot):
+        await pilot.press("space", "n")
+        assert paced.paused
+        await pilot.press(*"toys", "enter", *"+++")
+        await see(pilot, "toys", "● ball", "x/X Exclude", "History")
+        await asyncio.to_thread(wait_until, Path("rec/events.tsv").exists)
+        await pilot.press("x")
+        assert "EXCLUDING" not in await see(pilot, "The audio has ended")
+
+    on_dashboard(session, script)
+    assert [row["block"] for row in read_table("rec/events.tsv") if row["word"] == "ball"] == [
+        "toys"
+    ]
 
 
 def test_an_alarm_stays_until_its_fault_is_over(model):

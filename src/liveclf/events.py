@@ -8,8 +8,9 @@ Voice = Literal["adult", "child", "infant", "unsure"]
 Unmeasured = Literal["no-vowel", "unvoiced", "too-short", "unclear-formants"]
 Verdict = Literal["right", "wrong", "unsure"]
 MarkerKind = Literal[
-    "note", "block", "strike", "unstrike", "exclude", "include", "baseline", "baseline-end"
-]
+    "note", "block", "strike", "unstrike", "exclude", "include", "baseline", "baseline-end",
+    "missed", "unmissed", "take-out", "take-out-end", "put-back",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,7 @@ class Marker:
 
     type: Literal["marker"] = field(default="marker", init=False)
     start: float
-    """When the key was pressed; for a strike, the start of the word struck out."""
+    """When the key was pressed, or the time of the word, tick or utterance that it is about."""
     kind: MarkerKind
     text: str = ""
     register: Register | None = None

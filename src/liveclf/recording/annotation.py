@@ -7,7 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from liveclf.events import Alert, Event, Gap, Marker, NearMiss, Register, Utterance, Word
+from liveclf.events import (
+    Alert,
+    Event,
+    Gap,
+    Marker,
+    MarkerKind,
+    NearMiss,
+    Register,
+    Utterance,
+    Word,
+)
 from liveclf.storage.jsonl import read_events
 
 BASELINE_BLOCK = "baseline"
@@ -58,7 +68,7 @@ class Annotation:
         last = max((getattr(event, "end", event.start) for event in events), default=0.0)
         self.seconds: float = last if seconds is None else seconds
         self.blocks = self._blocks(keep_whole=version > 1)
-        self.excluded = self._excluded()
+        self.excluded = _joined([*self._excluded(), *self._taken_out()])
         self.gaps = [e for e in events if isinstance(e, Gap)]
         self.alerts = [e for e in events if isinstance(e, Alert)]
         # Which channel a file was read from is news, but no fault.
@@ -117,8 +127,32 @@ class Annotation:
                 since = None
         return spans
 
+    def _standing(self, kind: MarkerKind, undoing: MarkerKind) -> list[Marker]:
+        """The markers of that kind which were not taken back."""
+        last = {(m.start, m.text): m for m in self.markers if m.kind in (kind, undoing)}
+        return [marker for marker in last.values() if marker.kind == kind]
+
+    def _taken_out(self) -> list[Span]:
+        """Utterances that were excluded after they had been heard."""
+        ends = [marker.start for marker in self.markers if marker.kind == "take-out-end"]
+        return [
+            Span(m.start, min((e for e in ends if e > m.start), default=self.seconds), "excluded")
+            for m in self._standing("take-out", "put-back")
+        ]
+
+    @property
+    def notes(self) -> list[Marker]:
+        """A word that was ticked as missed has no boundaries yet, so it is one of them."""
+        notes = [marker for marker in self.markers if marker.kind == "note"]
+        for tick in self._standing("missed", "unmissed"):
+            notes.append(Marker(tick.start, "note", f"missed: {tick.text}"))
+        return sorted(notes, key=lambda note: note.start)
+
     def is_excluded(self, item: Word | Utterance | NearMiss | Said) -> bool:
         return span_at(self.excluded, (item.start + item.end) / 2) is not None
+
+    def is_taken_out(self, utterance: Utterance) -> bool:
+        return any(span.start == utterance.start for span in self._taken_out())
 
     def overlaps_excluded(self, utterance: Utterance) -> bool:
         return any(
@@ -133,6 +167,16 @@ class Annotation:
     def block_name(self, seconds: float) -> str:
         block = span_at(self.blocks, seconds)
         return block.name if block else ""
+
+
+def _joined(spans: list[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if joined and span.start < joined[-1].end:
+            joined[-1] = Span(joined[-1].start, max(joined[-1].end, span.end), span.name)
+        else:
+            joined.append(span)
+    return joined
 
 
 def declared_register(block: str) -> Register | None:

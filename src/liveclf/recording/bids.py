@@ -107,11 +107,7 @@ def rows(annotation: Annotation) -> Iterator[Row]:
         ),
         *((block.start, block.end, "block", {}) for block in annotation.blocks),
         *((span.start, span.end, "excluded", {}) for span in annotation.excluded),
-        *(
-            (m.start, m.start, "note", Row(text=m.text))
-            for m in annotation.markers
-            if m.kind == "note"
-        ),
+        *((m.start, m.start, "note", Row(text=m.text)) for m in annotation.notes),
         *((gap.start, gap.end, "gap", {}) for gap in annotation.gaps),
         *(
             (alert.start, alert.start, "warning", Row(text=alert.message))

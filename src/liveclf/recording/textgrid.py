@@ -98,7 +98,7 @@ def is_stamp(tier: Tier) -> bool:
 
 def _markers(annotation: Annotation) -> dict[float, str]:
     """Those at the same time are joined, since Praat allows one point at a time."""
-    notes = [(m.start, m.text or "marker") for m in annotation.markers if m.kind == "note"]
+    notes = [(m.start, m.text or "marker") for m in annotation.notes]
     notes += [(alert.start, f"warning: {alert.code}") for alert in annotation.alerts]
     points: dict[float, list[str]] = {}
     for at, text in sorted(notes):

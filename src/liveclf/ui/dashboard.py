@@ -4,8 +4,8 @@ import math
 import textwrap
 import threading
 import time
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from rich.cells import set_cell_size
@@ -25,6 +25,7 @@ from liveclf.events import (
     Utterance,
     Word,
 )
+from liveclf.lexicon.spelling import normalise
 from liveclf.recording.annotation import declared_register
 from liveclf.session import Session
 from liveclf.storage.text import clock
@@ -33,11 +34,15 @@ from liveclf.ui.history import History, Row
 from liveclf.ui.lines import ACCENT, ALARM, BAD, BOLD, DIM, PLAIN, Line, Lines
 from liveclf.ui.prompt import Prompt
 from liveclf.ui.scope import Scope
+from liveclf.ui.tally import Tally
 
 _TICK_SECONDS = 0.1
 _NOTICE_SECONDS, _CLIP_SECONDS, _PAGE_SECONDS = 6.0, 1.5, 4.0
 _LASTING_ALARMS = ("silent", "stalled", "disk")
-_MARKING = ("note", "block", "strike", "exclude", "baseline")
+_STRETCH_KEYS = ("block", "exclude", "take_out")
+_LIVE_KEYS = ("note", "strike", "missed", "baseline")
+_STRUCK = {"strike": True, "unstrike": False, "unmissed": True}  # what each kind does to a row
+_TAKING_OUT = ("take-out", "take-out-end", "put-back")
 
 
 class Dashboard(App[None]):
@@ -61,9 +66,11 @@ class Dashboard(App[None]):
         Binding("plus,equals_sign", "speed(1)", "Faster", key_display="+"),
         Binding("minus", "speed(-1)", "Slower", key_display="-"),
         Binding("m", "note", "Note"),
-        Binding("n", "block", "New block"),
+        Binding("n", "block", "Block"),
+        Binding("t", "missed", "Tick"),
         Binding("s", "strike", "Strike"),
-        Binding("x", "exclude", "Exclude"),
+        Binding("x", "exclude", "Exclude", key_display="x/X"),
+        Binding("X", "take_out", show=False),
         Binding("b", "baseline", "Baseline"),
         Binding("down", "history(1)", "History", key_display="↑↓"),
         Binding("up", "history(-1)", show=False),
@@ -80,7 +87,7 @@ class Dashboard(App[None]):
         self._scope = Scope(session.source.rate, session.pipeline.model.filters)
         self._inbox: deque[Event] = deque()
         self._history = History()
-        self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._tally = Tally([target.word for target in session.pipeline.words.targets])
         self._excluding = self._in_baseline = False
         self._word: Word | None = None
         self._latest: Word | Utterance | None = None
@@ -106,9 +113,10 @@ class Dashboard(App[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("pause", "speed"):
             return self._paced is not None
-        return action not in _MARKING or (
-            self._paced is None and self._session.recording is not None
-        )
+        is_recording = self._paced is None and self._session.recording is not None
+        if action in _STRETCH_KEYS:
+            return is_recording or self._paced is not None
+        return is_recording or action not in _LIVE_KEYS
 
     def _arrive(self, event: Event) -> None:
         """On the session's thread. A word is drawn at once, not at the next tick."""
@@ -123,27 +131,52 @@ class Dashboard(App[None]):
     def _tick(self) -> None:
         if self._stop.is_set():
             return self.exit()
-        while self._inbox:
-            self._absorb(self._inbox.popleft())
+        self._catch_up()
         heard = self._scope.update()
         if heard and self._scope.clipping:
             self._clipped_until = time.monotonic() + _CLIP_SECONDS
         self._draw()
 
+    def _catch_up(self) -> None:
+        while self._inbox:
+            self._absorb(self._inbox.popleft())
+
+    def _follow(self, marker: Marker) -> bool:
+        """Change the rows that a marker is about. False if it gets a row of its own."""
+        if marker.kind in ("exclude", "include"):
+            self._excluding = marker.kind == "exclude"
+        if marker.kind in _TAKING_OUT:
+            for row in self._history.rows:
+                self._change(row, row.struck)
+            return True
+        if marker.kind not in _STRUCK and marker.kind != "missed":
+            return False
+        for row in self._history.rows:
+            if (row.event.start, row.word) == (marker.start, marker.text):
+                self._change(row, _STRUCK.get(marker.kind, False))
+                return True
+        return marker.kind != "missed"
+
+    def _change(self, row: Row, struck: bool) -> None:
+        self._tally.count(row, -1)
+        row.struck = struck
+        row.excluded = self._is_excluded(row.event)
+        self._tally.count(row, 1)
+
+    def _is_excluded(self, event: Event) -> bool:
+        return isinstance(event, Word | Utterance) and self._session.marks.is_excluded(event)
+
     def _absorb(self, event: Event) -> None:
-        if isinstance(event, NearMiss) or (isinstance(event, Marker) and "strike" in event.kind):
+        if isinstance(event, NearMiss) or (isinstance(event, Marker) and self._follow(event)):
             return
-        marks = self._session.marks
-        excluded = isinstance(event, Word) and marks.is_excluded(event)
-        block = None if excluded else marks.block_name(event.start)
-        self._history.add(Row(event, block))
+        row = Row(event, self._session.marks.block_name(event.start), self._is_excluded(event))
+        self._history.add(row)
+        self._tally.count(row, 1)
         if isinstance(event, Word | Utterance):
             self._latest = event
         if isinstance(event, Word):
             speed = self._paced.speed if self._paced else 1
             self._word, self._delay = event, max(0, self._session.now() - event.end) / speed
-            if block is not None:
-                self._counts[block][event.word] += 1
         elif isinstance(event, Gap):
             self._raise("gap", f"{event.end - event.start:.2f} s of audio was lost.")
         elif isinstance(event, Alert) and event.code.endswith("-over"):
@@ -165,10 +198,7 @@ class Dashboard(App[None]):
         self._alarms = {code: alarm for code, alarm in self._alarms.items() if alarm[1] > now}
         live = not self._ended.is_set() and "stalled" not in self._alarms
         hertz = scope.hertz if live else None
-        words, block = (
-            [target.word for target in pipeline.words.targets],
-            self._session.marks.block_name(self._session.now()),
-        )
+        block = self._session.marks.block_name(self._session.now())
         level = scope.level_db if live else None
         drawers: dict[str, Callable[[int, int], list[Line]]] = {
             "meter": lambda w, _: panels.level_meter(
@@ -177,9 +207,7 @@ class Dashboard(App[None]):
             "spectrogram": lambda w, h: panels.spectrogram(scope.columns, w, h),
             "word": lambda w, _: panels.last_word(self._word, pipeline.guess, w),
             "gauge": lambda w, _: panels.register_gauge(self._latest, w),
-            "tally": lambda w, h: panels.tally(
-                words, self._counts[block], block, w, h, int(now / _PAGE_SECONDS)
-            ),
+            "tally": lambda w, h: self._tally.lines(block, w, h, int(now / _PAGE_SECONDS)),
             "history": lambda _, h: self._history.lines(h),
             "status": lambda w, _: [self._status(w)],
             "alarm": lambda w, _: self._alarm_lines(),
@@ -258,43 +286,81 @@ class Dashboard(App[None]):
     def action_follow(self) -> None:
         self._history.follow()
 
-    def _mark(self, kind: MarkerKind) -> bool:
-        return self._session.mark(Marker(self._session.now(), kind))
+    def _mark(self, marker: Marker) -> bool:
+        if not (is_marked := self._session.mark(marker)):
+            self._raise("key", "The audio has ended, so nothing more can be marked here.")
+        self._catch_up()  # a second key press must find the rows as this one left them
+        return is_marked
+
+    def _mark_now(self, kind: MarkerKind) -> bool:
+        return self._mark(Marker(self._session.now(), kind))
 
     def action_note(self) -> None:
         at = self._session.now()
 
         def add(text: str | None) -> None:
             if text is not None:
-                self._session.mark(Marker(at, "note", text))
+                self._mark(Marker(at, "note", text))
 
         self.push_screen(Prompt("Note (Enter alone leaves a bare marker)"), add)
 
-    def action_block(self) -> None:
-        def start(name: str | None) -> None:
-            if not name:
+    def action_missed(self) -> None:
+        at = self._session.now()
+
+        def tick(typed: str | None) -> None:
+            if not typed:
                 return
-            if self._in_baseline:
-                self.action_baseline()
-            self._session.mark(Marker(self._session.now(), "block", name, declared_register(name)))
+            fitting = _words_starting(typed, self._tally.words)
+            if len(fitting) == 1:
+                self._mark(Marker(at, "missed", fitting[0]))
+            else:
+                fits = ", ".join(fitting[:5]) or "no listed word"
+                self._raise("key", f"Nothing was ticked: {typed!r} fits {fits}. Press t again.")
+
+        self.push_screen(Prompt("The word that was missed, or its first letters"), tick)
+
+    def action_block(self) -> None:
+        was_paused = bool(self._paced and self._paced.paused)
+        if self._paced:  # or the block would start wherever the typing ends
+            self._paced.paused = True
+
+        def start(name: str | None) -> None:
+            if name:
+                if self._in_baseline:
+                    self.action_baseline()
+                self._mark(Marker(self._session.now(), "block", name, declared_register(name)))
+            if self._paced:
+                self._paced.paused = was_paused
 
         self.push_screen(
             Prompt("Block name; end it with infant or adult to declare its register"), start
         )
 
     def action_strike(self) -> None:
-        row = self._history.chosen_word()
-        if not (row and isinstance(word := row.event, Word)):
+        if not (row := self._history.chosen_word()):
             return
-        if self._session.mark(
-            Marker(word.start, "unstrike" if row.struck else "strike", word.word)
-        ):
-            row.struck = not row.struck
-            if row.block is not None:
-                self._counts[row.block][word.word] += -1 if row.struck else 1
+        kind: MarkerKind = "unstrike" if row.struck else "strike"
+        if isinstance(row.event, Marker):
+            kind = "missed" if row.struck else "unmissed"
+        self._mark(Marker(row.event.start, kind, row.word or ""))
 
     def action_exclude(self) -> None:
-        self._excluding ^= self._mark("include" if self._excluding else "exclude")
+        self._mark_now("include" if self._excluding else "exclude")
+
+    def action_take_out(self) -> None:
+        if not (utterance := self._history.chosen_utterance()):
+            self._raise("key", "There is no finished utterance here to take out.")
+        elif self._session.marks.is_taken_out(utterance):
+            self._mark(Marker(utterance.start, "put-back"))
+        elif self._mark(Marker(utterance.start, "take-out")):
+            self._mark(Marker(utterance.end, "take-out-end"))
 
     def action_baseline(self) -> None:
-        self._in_baseline ^= self._mark("baseline-end" if self._in_baseline else "baseline")
+        self._in_baseline ^= self._mark_now("baseline-end" if self._in_baseline else "baseline")
+
+
+def _words_starting(typed: str, words: Sequence[str]) -> list[str]:
+    """The word itself, or else all that start so."""
+    typed = normalise(typed)
+    exact = [word for word in words if normalise(word) == typed]
+    return exact or [word for word in words if normalise(word).startswith(typed)]

@@ -1,6 +1,7 @@
 """The scrollable list of what was heard, newest first."""
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rich.cells import set_cell_size
@@ -23,9 +24,17 @@ _SOUNDS = {
 @dataclass
 class Row:
     event: Event
-    block: str | None
-    """The block whose tally a word is in; None if it was excluded."""
+    block: str
+    excluded: bool = False
     struck: bool = False
+
+    @property
+    def word(self) -> str | None:
+        """The listed word that was found or ticked."""
+        match self.event:
+            case Word(word=word) | Marker(kind="missed", text=word):
+                return word
+        return None
 
 
 class History:
@@ -47,8 +56,20 @@ class History:
 
     def chosen_word(self) -> Row | None:
         """The word under the cursor, or else the newest."""
-        rows = self.rows if self._cursor is None else [self.rows[self._cursor]]
-        return next((row for row in rows if isinstance(row.event, Word)), None)
+        return next((row for row in self._choosable() if row.word), None)
+
+    def chosen_utterance(self) -> Utterance | None:
+        """The utterance under the cursor or that of the word there, or else the newest."""
+        events = (row.event for row in self.rows)
+        utterances = (event for event in events if isinstance(event, Utterance))
+        if self._cursor is None:
+            return next(utterances, None)
+        chosen = self.rows[self._cursor].event
+        middle = (chosen.start + getattr(chosen, "end", chosen.start)) / 2
+        return next((u for u in utterances if u.start <= middle <= u.end), None)
+
+    def _choosable(self) -> Iterable[Row]:
+        return self.rows if self._cursor is None else [self.rows[self._cursor]]
 
     def lines(self, height: int) -> list[Line]:
         size = max(1, height - 1)
@@ -72,9 +93,9 @@ class History:
 
 def _describe(row: Row) -> Line:
     match event := row.event:
-        case Word() if row.struck or row.block is None:
+        case Word() | Marker(kind="missed") if row.struck or row.excluded:
             return [
-                (event.word, DIM + Style(strike=True)),
+                (row.word or "", DIM + Style(strike=True)),
                 (" struck out" if row.struck else " excluded", DIM),
             ]
         case Word():
@@ -87,7 +108,7 @@ def _describe(row: Row) -> Line:
             ]
         case Utterance():
             what = f"{_SOUNDS[event.voice]} {event.end - event.start:.1f} s"
-            return [(f"{what:<23}{register_text(event)}", DIM)]
+            return [(f"{what:<23}{'excluded' if row.excluded else register_text(event)}", DIM)]
         case Gap():
             return [(f"! {event.end - event.start:.2f} s of audio lost", BAD)]
         case Alert():

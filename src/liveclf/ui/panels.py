@@ -1,11 +1,9 @@
 """The dashboard's parts, each as a function from what is known to rows of text."""
 
 import itertools
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from rich.cells import set_cell_size
 from rich.style import Style
 
 from liveclf.events import Utterance, Word
@@ -121,25 +119,3 @@ def register_gauge(latest: Word | Utterance | None, width: int) -> list[Line]:
             DOUBT if latest.register == "unsure" else ACCENT,
         )
     return [[("adult ", DIM), ("".join(track), PLAIN), (" infant ", DIM), verdict]]
-
-
-def tally(
-    words: Sequence[str], counts: Counter[str], block: str, width: int, height: int, page: int
-) -> list[Line]:
-    """A long list is shown a page at a time."""
-    size = max(1, height - 1)
-    pages = -(-len(words) // size)
-    missing = sum(not counts[word] for word in words)
-    left = f"{missing} to go" if missing else "all said"
-    right = f" {left}" + (f" {page % pages + 1}/{pages}" if pages > 1 else "")
-    lines: list[Line] = [
-        [(set_cell_size(block or "tally", max(0, width - len(right))), BOLD), (right, DIM)]
-    ]
-    for word in words[page % pages * size :][:size]:
-        name = set_cell_size(word, max(0, width - 7))
-        lines.append(
-            [("● ", GOOD), (name, PLAIN), (f"{counts[word]:5}", BOLD)]
-            if counts[word]
-            else [(f"○ {name}    –", DIM)]
-        )
-    return lines
