@@ -289,6 +289,8 @@ class Dashboard(App[None]):
     def _mark(self, marker: Marker) -> bool:
         if not (is_marked := self._session.mark(marker)):
             self._raise("key", "The audio has ended, so nothing more can be marked here.")
+        elif not self._session.recording:
+            self._raise("key", "This changes only the tally. To save it, give a new --out folder.")
         self._catch_up()  # a second key press must find the rows as this one left them
         return is_marked
 
