@@ -4,16 +4,18 @@ import contextlib
 import math
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable
 
 import numpy as np
 
 from liveclf.audio.source import Source
-from liveclf.events import Alert, Event, Marker, Utterance
+from liveclf.errors import LiveclfError
+from liveclf.events import Alert, Event, Gap, Marker, Utterance, Word
 from liveclf.pipeline import Pipeline
 from liveclf.prosody import speakers
 from liveclf.prosody.baselines import BASELINE_SECONDS, Baseline, baseline_of
-from liveclf.recording.annotation import Annotation
+from liveclf.recording.annotation import Annotation, Said
 from liveclf.recording.writer import Recording
 from liveclf.units import Floats
 
@@ -48,6 +50,8 @@ class Session:
         self._disk_trouble: str | None = None
         self._baseline_speech: list[Utterance] | None = None
         self._baseline_ending = False
+        self._carried: deque[Marker | Gap] = deque()
+        self._struck: list[Said] = []
         pipeline.reset(source.rate)
 
     @property
@@ -64,9 +68,25 @@ class Session:
         self.has_baseline = True
         if self.recording:
             self.recording.manifest.add_baseline(baseline, start)
-            # A full disk is announced anyway, and closing tries again.
-            with contextlib.suppress(OSError):
-                self.recording.manifest.write(self.recording.folder)
+            self._save_manifest(self.recording)
+
+    @staticmethod
+    def _save_manifest(recording: Recording) -> None:
+        # A full disk is announced anyway, and closing tries again.
+        with contextlib.suppress(OSError, LiveclfError):
+            recording.manifest.write(recording.folder)
+
+    def carry_over(self, earlier: Annotation) -> None:
+        """Repeat the markers and gaps of an earlier run on this audio, each in its time."""
+        markers = [m for m in earlier.markers if m.kind not in ("strike", "unstrike")]
+        timed: list[Marker | Gap] = [*markers, *earlier.gaps]
+        self._carried = deque(sorted(timed, key=lambda event: event.start))
+        # A strike names its word by the start, which another model may put elsewhere.
+        self._struck = [said for said in earlier.words if said.status == "struck"]
+
+    def _repeat_until(self, seconds: float) -> None:
+        while self._carried and self._carried[0].start <= seconds:
+            self._emit(self._carried.popleft())
 
     def run(self, stop: threading.Event) -> None:
         """Until the source ends or `stop` is set. The recording is finished whatever happens."""
@@ -87,11 +107,15 @@ class Session:
                 for event in self.pipeline.finish():
                     self._emit(event)
                 self._close_baseline()
+                if not stop.is_set():
+                    self._repeat_until(math.inf)
             ended = not stop.is_set()
         finally:
             with self._lock:
                 self._over = True
                 if self.recording:
+                    for carried in self._carried:  # the folder may hold their only copy
+                        self.recording.add_event(carried)
                     cut_short = self.recording.manifest.replayed and not ended
                     self.recording.close(None if cut_short else round(self.seconds, 3))
 
@@ -104,7 +128,10 @@ class Session:
                 self._baseline_speech, self._baseline_ending = [], False
             elif marker.kind == "baseline-end":
                 self._baseline_ending = True
-            self.marks = Annotation([*self.marks.markers, marker], math.inf)
+            kept = self.recording
+            if kept and kept.manifest.replayed and not kept.manifest.marked:
+                kept.manifest.marked = True
+                self._save_manifest(kept)
             self._emit(marker)
             return True
 
@@ -122,6 +149,7 @@ class Session:
                 else:
                     self._warn("disk-over", "Saving works again, and nothing was lost.")
         self._frames += len(samples)
+        self._repeat_until(self.seconds)
         for listener in self.on_audio:
             listener(samples)
         for event in self.pipeline.feed(samples):
@@ -134,8 +162,12 @@ class Session:
             self.recording.add_event(event)
         if self._baseline_speech is not None and isinstance(event, Utterance):
             self._baseline_speech.append(event)
+        if isinstance(event, Marker):
+            self.marks = Annotation([*self.marks.markers, event], math.inf)
         for listener in self.on_event:
             listener(event)
+        if isinstance(event, Word) and any(said.is_same(event) for said in self._struck):
+            self._emit(Marker(event.start, "strike", event.word))
 
     def _warn(self, code: str, message: str) -> None:
         self._emit(Alert(round(self.seconds, 3), code, message))

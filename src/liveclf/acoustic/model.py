@@ -23,6 +23,7 @@ from liveclf.lexicon.phones import PHONES, Pronunciation, sounds
 from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import Target, WordList, load_words
 from liveclf.storage.checked import restore
+from liveclf.storage.whole import create_file
 from liveclf.units import FRAMES_PER_STEP, HOP, RATE, STEP, WINDOW, Floats
 
 FORMAT = 2
@@ -173,8 +174,7 @@ class Model:
                 _FILES, (self.tflite, json.dumps(self.card).encode()), strict=True
             ):
                 archive.writestr(name, data)
-        with path.open("xb") as file:
-            file.write(content.getvalue())
+        create_file(path, content.getvalue())
 
 
 def read_ways(written: list[str]) -> tuple[Pronunciation, ...]:

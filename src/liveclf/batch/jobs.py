@@ -8,6 +8,7 @@ from pathlib import Path
 
 from liveclf.audio.files import audio_files
 from liveclf.errors import LiveclfError, UsageError
+from liveclf.recording.audio_identity import has_content
 from liveclf.recording.manifest import NAME, Manifest
 from liveclf.recording.writer import holds_results
 from liveclf.storage import tables
@@ -63,7 +64,7 @@ def find_jobs(paths: Sequence[Path], speaker: str | None, out: Path | None) -> l
         raise LiveclfError(
             f"{out} holds {len(others)} result(s) from other inputs, such as {others[0]}. Its "
             "tables would lose them, and report would still count them. Give the same inputs as "
-            "before or another --out, or delete those results."
+            "before or another --out, or move those results away."
         )
     return jobs
 
@@ -82,7 +83,11 @@ def _other_results(jobs: list[Job], out: Path) -> list[Path]:
 
 
 def is_replay_of(manifest: Manifest, folder: Path, path: Path) -> bool:
-    return bool(manifest.replayed) and manifest.audio == path_from(folder, path)
+    """Of the file in that place, whatever it now holds, or of that content, wherever it lay."""
+    if not manifest.replayed:
+        return False
+    is_in_place = manifest.audio == path_from(folder, path)
+    return is_in_place or ("sha256" in manifest.replayed and has_content(manifest.replayed, path))
 
 
 def path_from(folder: Path, path: Path) -> str:

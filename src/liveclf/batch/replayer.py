@@ -1,28 +1,34 @@
 """Replay one file, unless its results are there and still hold."""
 
+import contextlib
+import functools
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from liveclf.acoustic.model import Model
 from liveclf.audio.files import AudioFile
 from liveclf.audio.source import Source
-from liveclf.batch.jobs import Job, is_replay_of, path_from
+from liveclf.batch.earlier import EarlierSession
+from liveclf.batch.jobs import Job, path_from
+from liveclf.batch.redo import clear
 from liveclf.errors import LiveclfError, explain
 from liveclf.events import Event
 from liveclf.lexicon.wordlist import WordList
 from liveclf.pipeline import Pipeline
 from liveclf.prosody import speakers
 from liveclf.prosody.baselines import Baseline
-from liveclf.recording import derived
 from liveclf.recording.annotation import Annotation
+from liveclf.recording.audio_identity import has_content, has_size, identity, is_untouched
+from liveclf.recording.derived import DERIVED, write_derived
+from liveclf.recording.editor import Editor
 from liveclf.recording.edits import EDITS
 from liveclf.recording.manifest import NAME, Manifest, model_file_of, settings_of
-from liveclf.recording.textgrid import TEXTGRID
-from liveclf.recording.writer import AUDIO, EVENTS, Recording, holds_results
+from liveclf.recording.writer import EVENTS, Recording, claim, claim_briefly
 from liveclf.session import Session
+from liveclf.storage.claim import Busy
 from liveclf.storage.jsonl import read_events
 
 
@@ -39,7 +45,8 @@ class Options:
 @dataclass
 class Outcome:
     job: Job
-    state: Literal["done", "reused", "failed", "stopped"]
+    state: Literal["done", "reused", "failed", "stopped", "busy"]
+    """A job is busy if another run is doing it."""
     error: str | None = None
     events: list[Event] = field(default_factory=list)
     """Only when another process did the job."""
@@ -64,86 +71,107 @@ class Replayer:
             return Outcome(job, "stopped")
         try:
             if job.folder and self.is_done(job, job.folder):
-                for event in read_events(job.folder / EVENTS):
+                for event in _reuse(job.folder, job.path):
                     show(event)
                 return Outcome(job, "reused")
             session = self.session(job, AudioFile(job.path, self.options.channel))
             session.on_event.append(show)
             session.run(stop)
+            show_corrections(session)
+        except Busy as error:
+            return Outcome(job, "busy", explain(error))
         except Exception as error:  # whatever one file brings about, the others go on
             return Outcome(job, "failed", explain(error, job.path))
         return Outcome(job, "stopped" if stop.is_set() else "done")
 
     def session(self, job: Job, source: Source) -> Session:
-        baselines = self._baselines(job)
+        """It holds the job's folder until it has run."""
+        earlier = EarlierSession.of(job.path)
+        baselines = _baselines(job, earlier)
+        marks = earlier.marks if earlier else None
         kept = None
         if job.folder:
-            _clear(job, job.folder)
+            self.pipeline.reset(source.rate)  # refuses a rate before any file exists
+            manifest = self._manifest(job, job.folder, source, earlier)
             job.folder.mkdir(parents=True, exist_ok=True)
-            audio = path_from(job.folder, job.path)
-            manifest = Manifest(
-                self._settings,
-                source.name,
-                source.rate,
-                source.channel,
-                job.speaker,
-                audio,
-                _stamp(job.path),
-                model_file=model_file_of(self.options.model),
-            )
-            kept = Recording(job.folder, manifest)
+            with contextlib.ExitStack() as on_failure:
+                held = on_failure.enter_context(claim(job.folder))
+                if marked := clear(job.folder, job.path):
+                    marks = marked
+                    manifest.marked = True
+                kept = Recording(job.folder, manifest, held)
+                on_failure.pop_all()
+            if earlier:
+                listed = self._settings["words"]
+                kept.before_finish = functools.partial(earlier.hand_down, job.folder, listed=listed)
         session = Session(source, self.pipeline, kept, job.speaker)
         for baseline, start in baselines:
             session.use_baseline(baseline, start)
+        if marks:
+            session.carry_over(marks)
         return session
 
-    @staticmethod
-    def _baselines(job: Job) -> list[tuple[Baseline, float]]:
-        """A recording replays as it was heard live, unless a speaker is named."""
-        if job.speaker and (stored := speakers.load_baseline(job.speaker)):
-            return [(stored, 0.0)]
-        if job.path.name == AUDIO and (job.path.parent / NAME).exists():
-            return Manifest.read(job.path.parent).timed_baselines()
-        return []
+    def _manifest(
+        self, job: Job, folder: Path, source: Source, earlier: EarlierSession | None
+    ) -> Manifest:
+        return Manifest(
+            self._settings,
+            source.name,
+            source.rate,
+            source.channel,
+            _speaker(job, earlier),
+            path_from(folder, job.path),
+            identity(job.path),
+            model_file=model_file_of(self.options.model),
+            carried=earlier.fingerprint if earlier else None,
+        )
 
-    def is_done(self, job: Job, folder: Path) -> bool:
+    def is_done(self, job: Job, folder: Path, trust_size: bool = False) -> bool:
+        """With `trust_size`, a file of the right size is taken for the same without being read."""
         if not (folder / NAME).exists():
             return False
         old = Manifest.read(folder)
+        if old.seconds is None or old.settings != self._settings or not old.replayed:
+            return False
+        earlier = EarlierSession.of(job.path)
         return (
-            old.seconds is not None
-            and old.settings == self._settings
-            and old.replayed == _stamp(job.path)
-            and old.audio == path_from(folder, job.path)
-            and old.speaker == job.speaker
-            and old.timed_baselines() == self._baselines(job)
+            (has_size if trust_size else has_content)(old.replayed, job.path)
+            and (folder / EVENTS).exists()
+            and old.speaker == _speaker(job, earlier)
+            and old.carried == (earlier and earlier.fingerprint)
+            and (old.marked or old.timed_baselines() == _baselines(job, earlier))
         )
 
 
-def _stamp(path: Path) -> dict[str, int]:
-    stat = path.stat()
-    return {"bytes": stat.st_size, "changed": int(stat.st_mtime)}
+def show_corrections(session: Session) -> None:
+    """Put those that a finished replay carried over into its TextGrid."""
+    kept = session.recording
+    if kept and kept.manifest.seconds is not None and (kept.folder / EDITS).exists():
+        Editor(kept.folder).export()
 
 
-def _clear(job: Job, folder: Path) -> None:
-    """Remove an earlier replay of the same file, if nobody has added anything to it."""
-    if not holds_results(folder):
-        return
-    old = Manifest.read(folder) if (folder / NAME).exists() else None
-    if not (old and is_replay_of(old, folder, job.path)):
-        raise LiveclfError(
-            f"{folder} holds another recording, which is never overwritten. Give another --out."
-        )
-    if (folder / EVENTS).exists():
-        annotation = Annotation.read(folder / EVENTS, old.seconds, old.format)
-        changed = derived.edited(folder, annotation, old.format)
-        if old.checked:
-            changed.append(TEXTGRID)
-    else:
-        changed = [name for name in (*derived.DERIVED, EDITS) if (folder / name).exists()]
-    if changed:
-        raise LiveclfError(
-            f"{folder / changed[0]} holds someone's edits, so it is not redone. Give another --out."
-        )
-    for name in (*derived.DERIVED, EVENTS):
-        (folder / name).unlink(missing_ok=True)
+def _speaker(job: Job, earlier: EarlierSession | None) -> str | None:
+    return job.speaker or (earlier.manifest.speaker if earlier else None)
+
+
+def _baselines(job: Job, earlier: EarlierSession | None) -> list[tuple[Baseline, float]]:
+    """A recording replays as it was heard live, unless a speaker is named."""
+    if job.speaker and (stored := speakers.load_baseline(job.speaker)):
+        return [(stored, 0.0)]
+    return earlier.manifest.timed_baselines() if earlier else []
+
+
+def _reuse(folder: Path, audio: Path) -> list[Event]:
+    """Its events. The folder gains any files that it lacks, and follows audio that has moved."""
+    manifest = Manifest.read(folder)
+    events = list(read_events(folder / EVENTS))
+    if not all((folder / name).exists() for name in DERIVED):
+        annotation = Annotation(events, manifest.seconds, manifest.format)
+        write_derived(folder, annotation, manifest.format)
+    if manifest.audio != (moved := path_from(folder, audio)) or not is_untouched(
+        manifest.replayed or {}, audio
+    ):
+        # Results that are only read, as from an archive, are none the worse without this.
+        with contextlib.suppress(OSError, LiveclfError), claim_briefly(folder):
+            replace(Manifest.read(folder), audio=moved, replayed=identity(audio)).write(folder)
+    return events

@@ -1,5 +1,6 @@
 """`liveclf replay` and `liveclf demo`."""
 
+import contextlib
 import re
 import sys
 import threading
@@ -13,7 +14,7 @@ from liveclf.audio.paced import SPEEDS, Paced
 from liveclf.audio.pipe import Pipe
 from liveclf.batch.jobs import Job, find_jobs
 from liveclf.batch.pool import run_jobs
-from liveclf.batch.replayer import Options, Outcome, Replayer
+from liveclf.batch.replayer import Options, Outcome, Replayer, show_corrections
 from liveclf.batch.summary import keep_error, write_summary
 from liveclf.cli.listen import live_session
 from liveclf.cli.running import run_dashboard, run_printing, stop_on_signals, wants_dashboard
@@ -22,6 +23,7 @@ from liveclf.errors import UsageError, about
 from liveclf.events import Event
 from liveclf.listeners.console import Console
 from liveclf.prosody import speakers
+from liveclf.recording.writer import claim
 from liveclf.storage.text import clock, tell
 
 DEMO = Path(__file__).parents[1] / "demo"
@@ -66,6 +68,25 @@ def run_replay(
     if alone and wants_dashboard(as_json) and not options.one_word:
         return _watch(jobs[0], replayer, stop)
     mine = jobs[int(share[1]) - 1 :: int(share[2])]
+    with contextlib.ExitStack() as held:
+        if out and not alone:  # each file's folder has its own claim, for shards that overlap
+            out.mkdir(parents=True, exist_ok=True)
+            part = f"-{int(share[1])}-of-{int(share[2])}" if int(share[2]) > 1 else ""
+            held.enter_context(claim(out, part))
+        return _replay_all(jobs, mine, alone, replayer, out, processes, stop, as_json)
+
+
+def _replay_all(
+    jobs: list[Job],
+    mine: list[Job],
+    alone: bool,
+    replayer: Replayer,
+    out: Path | None,
+    processes: int,
+    stop: threading.Event,
+    as_json: bool,
+) -> int:
+    """`mine` is this shard's part of the jobs. `alone` says that one file was named."""
     console = Console(as_json, stop, not alone) if as_json or alone or not out else None
     outcomes = run_jobs(
         mine,
@@ -90,11 +111,12 @@ def run_replay(
             write_summary(out, jobs, replayer)
     if not alone:
         tell(f"{len(mine)} files: {', '.join(f'{n} {state}' for state, n in states.items())}.")
-    if console and not states["failed"]:
+    undone = states["failed"] + states["busy"]
+    if console and not undone:
         console.finish()
-    if out and states["failed"] < len(mine):
+    if out and undone < len(mine):
         _say_where(out, finished=not states["stopped"])
-    return int(bool(states["failed"] or states["stopped"]))
+    return int(bool(undone or states["stopped"]))
 
 
 def _say_where(out: Path, finished: bool) -> None:
@@ -116,6 +138,7 @@ def _watch(job: Job, replayer: Replayer, stop: threading.Event) -> int:
         session = replayer.session(replace(job, folder=None) if is_done else job, paced)
         session.on_event.append(events.append)
         run_dashboard(session, stop)
+        show_corrections(session)
     console = Console(False, stop)
     for event in events:
         console.show(event)

@@ -58,6 +58,10 @@ class Said:
     def counts(self) -> bool:
         return self.status not in ("struck", "excluded")
 
+    def is_same(self, other: "Said | Word") -> bool:
+        """Whether the two stand for one word that was said once."""
+        return self.word == other.word and self.start < other.end and other.start < self.end
+
 
 class Annotation:
     def __init__(self, events: Iterable[Event], seconds: float | None, version: int = 2) -> None:
@@ -119,7 +123,8 @@ class Annotation:
     def _excluded(self) -> list[Span]:
         spans = []
         since = None
-        for marker in (*self.markers, Marker(self.seconds, "include")):
+        markers = sorted(self.markers, key=lambda marker: marker.start)
+        for marker in (*markers, Marker(self.seconds, "include")):
             if marker.kind == "exclude" and since is None:
                 since = marker.start
             elif marker.kind == "include" and since is not None:

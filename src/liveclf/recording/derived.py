@@ -1,5 +1,7 @@
-"""The files that follow from a recording's events."""
+"""The files that follow from a recording's events, and whether a person has changed them."""
 
+import contextlib
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,27 +19,47 @@ DERIVED: dict[str, Callable[[Annotation, bids.Columns], str]] = {
 
 
 def write_derived(folder: Path, annotation: Annotation, version: int) -> None:
-    """Only those that are missing: a person may have edited the others."""
+    """Only those that are missing: a person may have edited the others.
+
+    The TextGrid comes back as it was last seen, since a new draft would undo its corrections.
+    """
+    if not (folder / TEXTGRID).exists() and (corrections := Corrections.read(folder)):
+        write_whole(folder / TEXTGRID, _last_seen(annotation, corrections))
     for name, render in DERIVED.items():
         if not (folder / name).exists():
             write_whole(folder / name, render(annotation, bids.columns_of(version)))
 
 
-def restore_textgrid(folder: Path, annotation: Annotation) -> None:
-    """A missing TextGrid comes back as it was last seen. A new draft would undo its corrections."""
-    if not (folder / TEXTGRID).exists() and (corrections := Corrections.read(folder)):
-        tiers = interval_tiers(annotation) | corrections.textgrid.tiers
-        write_whole(folder / TEXTGRID, textgrid(annotation, tiers, corrections.textgrid.stamp))
+def _last_seen(annotation: Annotation, corrections: Corrections) -> str:
+    seen = corrections.textgrid
+    return textgrid(annotation, interval_tiers(annotation) | seen.tiers, seen.stamp)
+
+
+def may_be_corrected(folder: Path, annotation: Annotation) -> bool:
+    """A quick look, which spares most folders of a corpus the search for corrections."""
+    return (folder / EDITS).exists() or _differs(folder / TEXTGRID, textgrid(annotation))
 
 
 def edited(folder: Path, annotation: Annotation, version: int) -> list[str]:
-    """The files that hold a person's work: those that differ from what the events give."""
-    names = [
-        name
-        for name, render in DERIVED.items()
-        if (folder / name).exists()
-        and (folder / name).read_bytes() != render(annotation, bids.columns_of(version)).encode()
-    ]
-    if (folder / EDITS).exists():
-        names.append(EDITS)
-    return names
+    """The files that hold work that a person did in this folder, and that a replay would lose."""
+    columns = bids.columns_of(version)
+    expected = {name: render(annotation, columns) for name, render in DERIVED.items()}
+    names = []
+    if corrections := Corrections.read(folder):
+        if len(corrections.edits) == corrections.inherited:
+            expected[TEXTGRID] = _last_seen(annotation, corrections)
+        else:
+            names.append(EDITS)
+    return [name for name, text in expected.items() if _differs(folder / name, text)] + names
+
+
+def _differs(path: Path, text: str) -> bool:
+    return path.exists() and path.read_bytes() != text.encode(errors="backslashreplace")
+
+
+def drafted_seconds(folder: Path) -> float | None:
+    """The length that the TextGrid gives. Format 1 wrote it before the folder was finished."""
+    with contextlib.suppress(OSError, ValueError):
+        if length := re.search(rb"xmax = ([\d.]+)", (folder / TEXTGRID).read_bytes()):
+            return float(length[1])
+    return None

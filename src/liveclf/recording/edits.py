@@ -206,6 +206,8 @@ class Corrections(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
     format: int = FORMAT
     edits: list[Edit]
+    inherited: int = 0
+    """How many of the first edits came from the session whose audio was replayed."""
     actions: list[tuple[int, int]] = []
     """For each step that an editor can undo: the index of its first edit, and how many it has."""
     textgrid: Seen

@@ -8,7 +8,8 @@ from pathlib import Path
 from liveclf.audio.files import AudioFile
 from liveclf.errors import LiveclfError
 from liveclf.recording.annotation import Annotation
-from liveclf.recording.derived import restore_textgrid, write_derived
+from liveclf.recording.audio_identity import has_content
+from liveclf.recording.derived import write_derived
 from liveclf.recording.edits import Corrections
 from liveclf.recording.manifest import NAME, Manifest
 from liveclf.recording.writer import EVENTS, is_being_written
@@ -43,27 +44,29 @@ def find_folders(paths: Sequence[Path]) -> list[Path]:
     return list(found.values())
 
 
-def open_folder(path: Path) -> Folder:
+def open_folder(path: Path, audio_may_differ: bool = False) -> Folder:
+    """With `audio_may_differ`, a replayed file that has changed since counts as missing."""
     manifest = Manifest.read(path)
+    if manifest.seconds is None and is_being_written(path):
+        doing = "replayed. Let it finish" if manifest.replayed else "recorded. Stop the recording"
+        raise LiveclfError(f"{path} is still being {doing} first.")
     if manifest.seconds is None and manifest.replayed:
         raise LiveclfError(f"The replay in {path} did not finish. Run it again.")
-    if manifest.seconds is None and is_being_written(path):
-        raise LiveclfError(f"{path} is still being recorded. Stop the recording first.")
     audio = None
     if manifest.audio:
         with contextlib.suppress(LiveclfError):  # the page says that it is missing
             audio = AudioFile(path / manifest.audio, manifest.channel if manifest.replayed else 1)
-    # By size alone, since copying a corpus changes its files' times.
-    if audio and manifest.replayed and audio.path.stat().st_size != manifest.replayed.get("bytes"):
-        raise LiveclfError(
-            f"{audio.path} has changed since it was replayed into {path}. Replay it again, "
-            "put the old file back, or move the new one away."
-        )
+    if audio and manifest.replayed and not has_content(manifest.replayed, audio.path):
+        if not audio_may_differ:
+            raise LiveclfError(
+                f"{audio.path} has changed since it was replayed into {path}. Replay it again, "
+                "put the old file back, or move the new one away."
+            )
+        audio = None
     annotation = Annotation.read(path / EVENTS, manifest.seconds, manifest.format)
     if manifest.seconds is None:
         manifest.seconds = round(max(annotation.seconds, (audio and audio.seconds) or 0), 3)
         annotation = Annotation.read(path / EVENTS, manifest.seconds, manifest.format)
         manifest.write(path)
-    restore_textgrid(path, annotation)
     write_derived(path, annotation, manifest.format)
     return Folder(path, manifest, annotation, audio)

@@ -18,6 +18,7 @@ from liveclf.lexicon.phones import Pronunciation
 from liveclf.lexicon.typical_errors import TypicalError, typical_errors
 from liveclf.pipeline import Pipeline
 from liveclf.prosody.baselines import STYLE, Baseline
+from liveclf.recording.audio_identity import Identity
 from liveclf.storage.checked import DAMAGE, restore
 from liveclf.storage.text import write_whole
 
@@ -36,8 +37,8 @@ class Manifest:
     speaker: str | None
     audio: str | None
     """The sound's path, from the folder; None if it was not kept."""
-    replayed: dict[str, int] | None = None
-    """A replayed file's size and time of change. None marks a recording, which is never redone."""
+    replayed: Identity | None = None
+    """A replayed file's size and hash. None marks a recording, which is never redone."""
     baselines: list[dict[str, float]] = field(default_factory=list)
     started: str = field(
         default_factory=lambda: datetime.now().astimezone().isoformat("T", "seconds")
@@ -48,6 +49,10 @@ class Manifest:
     """Whether a person has vouched for every word in the TextGrid."""
     model_file: str | None = None
     """Where a lab's own model lay."""
+    carried: str | None = None
+    """A hash of the markers and corrections that a replay took over from a session."""
+    marked: bool = False
+    """Whether a person put markers in a replay while it ran."""
     version: str = __version__
     format: int = FORMAT
 

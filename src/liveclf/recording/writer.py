@@ -5,6 +5,7 @@ import itertools
 import os
 import shutil
 import struct
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -40,12 +41,16 @@ def new_folder(out: Path | None) -> Path:
     """`out`, or a folder named after the moment. It holds no recording."""
     if out is None:
         return _dated_folder()
-    if holds_results(out):
-        raise LiveclfError(
-            f"{out} already holds a recording, which is never overwritten. Give another --out."
-        )
+    _refuse_results(out)
     out.mkdir(parents=True, exist_ok=True)
     return out
+
+
+def _refuse_results(folder: Path) -> None:
+    if holds_results(folder):
+        raise LiveclfError(
+            f"{folder} already holds a recording, which is never overwritten. Give another --out."
+        )
 
 
 def _dated_folder() -> Path:
@@ -59,9 +64,9 @@ def _dated_folder() -> Path:
     return folder
 
 
-def claim(folder: Path) -> Claim:
-    """For as long as the folder is recorded or replayed into."""
-    return Claim(folder / _CLAIM)
+def claim(folder: Path, part: str = "") -> Claim:
+    """For as long as the folder, or that part of a corpus, is recorded or replayed into."""
+    return Claim(folder / f"{_CLAIM}{part}")
 
 
 def claim_briefly(folder: Path) -> Claim:
@@ -95,19 +100,32 @@ class _Appender:
 
 
 class Recording:
-    def __init__(self, folder: Path, manifest: Manifest) -> None:
+    def __init__(self, folder: Path, manifest: Manifest, held: Claim | None = None) -> None:
+        """A replay gives the claim under which it cleared the folder. `close` releases it."""
         self.folder = folder
         self.manifest = manifest
-        self._events = _Appender(folder / EVENTS)
-        self._audio = (
-            _Appender(folder / AUDIO) if manifest.audio == AUDIO and not manifest.replayed else None
-        )
-        self._lock = None if manifest.replayed else claim(folder)
         self.trouble: str | None = None
         """Why writing fails, while it does."""
-        if self._audio:
-            self._audio.append(self._header(0))
-        manifest.write(folder)
+        self.before_finish: Callable[[Annotation], None] | None = None
+        """Writes anything without which the folder must not count as finished."""
+        self._audio: _Appender | None = None
+        with contextlib.ExitStack() as on_failure:
+            self._claim = held or on_failure.enter_context(claim(folder))
+            if not held:
+                _refuse_results(folder)
+            manifest.write(folder)  # first, since it says whose the other files are
+            on_failure.callback((folder / NAME).unlink)
+            self._events = self._create(EVENTS, on_failure)
+            if manifest.audio == AUDIO and not manifest.replayed:
+                self._audio = self._create(AUDIO, on_failure)
+                self._audio.append(self._header(0))
+            on_failure.pop_all()
+
+    def _create(self, name: str, on_failure: contextlib.ExitStack) -> _Appender:
+        appender = _Appender(self.folder / name)
+        on_failure.callback((self.folder / name).unlink)
+        on_failure.callback(appender.file.close)
+        return appender
 
     @property
     def keeps_audio(self) -> bool:
@@ -159,23 +177,34 @@ class Recording:
 
     def close(self, seconds: float | None) -> None:
         """`seconds` is None for a replay that was cut short, so that it is redone."""
-        self._flush()
-        for appender in filter(None, (self._events, self._audio)):
-            if not self.manifest.replayed:  # a replay can be run again; a session cannot
-                with contextlib.suppress(OSError):
-                    os.fsync(appender.file.fileno())
-            appender.file.close()
-        if self._lock:
-            self._lock.release()
+        with self._claim:
+            self._flush()
+            try:
+                self._close_files()
+                if self.trouble is None and seconds is not None:
+                    self._finish(seconds)
+            except OSError as error:
+                self.trouble = error.strerror
+        if self.trouble is not None:
+            then = "the same command again" if self.manifest.replayed else "liveclf report on it"
+            raise LiveclfError(
+                f"{self.folder} could not be finished ({self.trouble}). What was saved is intact: "
+                f"make room, then run {then}."
+            )
+
+    def _close_files(self) -> None:
+        with contextlib.ExitStack() as files:
+            for appender in filter(None, (self._events, self._audio)):
+                files.callback(appender.file.close)  # a share may say only now that it is full
+                if not self.manifest.replayed:  # a replay can be run again; a session cannot
+                    with contextlib.suppress(OSError):
+                        os.fsync(appender.file.fileno())
+
+    def _finish(self, seconds: float) -> None:
+        """The derived files come last. Whoever opens the folder writes those that are missing."""
+        annotation = Annotation.read(self.folder / EVENTS, seconds, self.manifest.format)
+        if self.before_finish:
+            self.before_finish(annotation)
         self.manifest.seconds = seconds
-        try:
-            if self.trouble is None:
-                annotation = Annotation.read(self.folder / EVENTS, seconds, self.manifest.format)
-                write_derived(self.folder, annotation, self.manifest.format)
-                return self.manifest.write(self.folder)  # last: it marks the folder as finished
-        except OSError as error:
-            self.trouble = error.strerror
-        raise LiveclfError(
-            f"{self.folder} could not be finished ({self.trouble}). What was saved is intact: "
-            "make room, then run liveclf report on it."
-        )
+        self.manifest.write(self.folder)
+        write_derived(self.folder, annotation, self.manifest.format)

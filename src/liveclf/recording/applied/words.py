@@ -71,7 +71,7 @@ def word_changes(edits: list[Edit], draft: Draft) -> WordChanges:
     return changes
 
 
-def _overlap(one: Interval | Said, other: Interval | Said) -> bool:
+def _overlap(one: Interval, other: Interval) -> bool:
     return one.start < other.end and other.start < one.end
 
 
@@ -99,7 +99,7 @@ def correct_words(
         elif word in has_interval or said.status == "struck":
             words.append(said)
         elif said.status == "excluded":  # it comes back with its stretch, unless it was drawn anew
-            if not any(other.word == said.word and _overlap(other, said) for other in placed):
+            if not any(map(said.is_same, placed)):
                 words.append(replace(said, status="predicted"))
         else:  # it lies inside a listed phrase, and goes with that
             over = span_at(spans, (said.start + said.end) / 2)
