@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from liveclf.events import Vowel
 from liveclf.recording.annotation import Annotation
+from liveclf.report.comparison import Comparison
 from liveclf.storage.text import clock, printable
 
 _STYLE: Any = {"svg.fonttype": "none", "text.parse_math": False, "font.size": 10}
@@ -105,6 +106,24 @@ def by_block(values: Mapping[str, Sequence[float]], label: str) -> str:
 
 
 @matplotlib.rc_context(_STYLE)
+def by_speaker(comparison: Comparison) -> str:
+    """A line for each speaker, and beside them each block's mean with its interval."""
+    axes = _axes(3.3, 3.2)
+    places = {block: x for x, block in enumerate(comparison.blocks)}
+    for values in comparison.values.values():
+        its = [block for block in places if block in values]
+        xs = [places[block] for block in its]
+        axes.plot(xs, [values[block] for block in its], ".-", color=_FAINT, linewidth=1)
+    for block, mean in comparison.means().items():
+        x = places[block] + (0.15 if places[block] else -0.15)
+        axes.errorbar(x, mean.mean, mean.margin, fmt="o", color=_INK, capsize=4, zorder=3)
+    slant = {"rotation": 30, "ha": "right"} if len(places) > 2 else {}
+    axes.set_xticks(range(len(places)), [printable(name)[:16] for name in places], **slant)
+    axes.set(title=comparison.title, xlim=(-0.5, len(places) - 0.5))
+    return _svg(axes)
+
+
+@matplotlib.rc_context(_STYLE)
 def vowel_chart(vowels: Mapping[str, Sequence[Vowel]]) -> str:
     """Each block's vowels, with each vowel's symbol at its median."""
     axes = _axes(7, 4.5)
@@ -124,7 +143,9 @@ def vowel_chart(vowels: Mapping[str, Sequence[Vowel]]) -> str:
         for phone in sorted(set(phones)):
             f2, f1 = np.median(points[phones == phone], axis=0)
             axes.text(f2, f1, phone, color=colour, size=17, weight="bold", ha="center", va="center")
-    axes.set(xlabel="F2 (Hz)", ylabel="F1 (Hz)", xinverted=True, yinverted=True)
+    axes.set(xlabel="F2 (Hz)", ylabel="F1 (Hz)")
+    axes.invert_xaxis()
+    axes.invert_yaxis()
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return _svg(axes)
 

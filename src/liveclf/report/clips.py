@@ -1,5 +1,9 @@
 """Cut the words into clips, with a table in which only a person's word is a label."""
 
+import contextlib
+import io
+import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import soundfile
@@ -8,28 +12,58 @@ from liveclf.audio.cut import cut
 from liveclf.errors import LiveclfError
 from liveclf.recording.annotation import span_at
 from liveclf.recording.folder import Folder
+from liveclf.storage.claim import Claim
 from liveclf.storage.tables import CLIPS
 from liveclf.storage.text import table_text, write_whole
 
 _MARGIN = 0.03  # seconds
+_STAGE = ".clips"
+_CLAIM = ".clips-in-use"
 _COLUMNS = (
     "file text speaker register block predicted_text predicted_register confidence "
     "recording onset duration form"
 ).split()
 
 
-def write_clips(folders: list[Folder], out: Path) -> tuple[int, int]:
-    """Returns how many clips there are, and how many of them have a label."""
-    if out.exists() and any(out.iterdir()):
-        raise LiveclfError(
-            f"{out} is not empty, and clips are never overwritten. Give a new folder."
-        )
+@contextlib.contextmanager
+def new_clips(folders: list[Folder], out: Path) -> Iterator[tuple[int, int]]:
+    """Gives how many clips there are, and how many of them have a label.
+
+    They appear in `out` only if the body of the `with` succeeds, so that a retry finds it empty.
+    """
     for folder in folders:
         if not folder.audio:
             raise LiveclfError(
                 f"{folder.path} has no audio to cut. Leave it out, or put its audio back."
             )
-    out.mkdir(parents=True, exist_ok=True)
+    with contextlib.ExitStack() as at_end:
+        if not out.exists():
+            out.mkdir(parents=True)
+            at_end.callback(_remove_if_empty, out)
+        at_end.enter_context(Claim(out / _CLAIM))
+        if any(path.name not in (_STAGE, _CLAIM) for path in out.iterdir()):
+            raise LiveclfError(
+                f"{out} is not empty, and clips are never overwritten. Give a new folder."
+            )
+        stage = out / _STAGE
+        shutil.rmtree(stage, ignore_errors=True)  # what a run that was killed left behind
+        stage.mkdir()
+        at_end.callback(shutil.rmtree, stage, ignore_errors=True)
+        try:
+            rows = _cut_clips(folders, stage)
+        except OSError as error:  # under the name that the user knows
+            raise OSError(error.errno, error.strerror, str(out)) from None
+        yield len(rows), sum(row["text"] is not None for row in rows)
+        for name in (*(str(row["file"]) for row in rows), CLIPS):
+            (stage / name).rename(out / name)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()
+
+
+def _cut_clips(folders: list[Folder], out: Path) -> list[dict[str, object]]:
     rows: list[dict[str, object]] = []
     for folder in folders:
         assert folder.audio
@@ -41,8 +75,9 @@ def write_clips(folders: list[Folder], out: Path) -> tuple[int, int]:
             name = f"{len(rows) + 1:05}.wav"
             block = span_at(folder.annotation.blocks, said.start)
             predicted = said.measured if said.status != "corrected" else None
-            with (out / name).open("xb") as file:  # soundfile takes only paths that are UTF-8
-                soundfile.write(file, samples, folder.audio.rate, "PCM_16", format="WAV")
+            wav = io.BytesIO()  # soundfile would swallow a disk's error
+            soundfile.write(wav, samples, folder.audio.rate, "PCM_16", format="WAV")
+            (out / name).write_bytes(wav.getvalue())
             rows.append(
                 {
                     "file": name,
@@ -61,4 +96,4 @@ def write_clips(folders: list[Folder], out: Path) -> tuple[int, int]:
             )
     # Excel takes a CSV for UTF-8 only if it starts with this mark.
     write_whole(out / CLIPS, "\ufeff" + table_text(_COLUMNS, rows, ",", ""))
-    return len(rows), sum(row["text"] is not None for row in rows)
+    return rows

@@ -14,13 +14,16 @@ from liveclf.events import Vowel
 from liveclf.recording.annotation import Said, Span, span_at
 from liveclf.recording.folder import Folder
 from liveclf.report import charts
+from liveclf.report.comparison import compare
 from liveclf.report.html import write_html
+from liveclf.report.measures import summary_rows
+from liveclf.report.study import Study
 from liveclf.units import RATE
 
 MAX_TIMELINES = 20
 MAX_DETECTIONS = 3000
 MAX_NEAR_MISSES = 300
-NO_BLOCK = "(no block)"
+MAX_SUMMARY_ROWS = 200
 _CONTEXT = 0.2  # seconds played on each side of a word
 
 
@@ -44,18 +47,14 @@ class Playable:
     sound: str | None = None
 
 
-def _blocks(folders: list[Folder]) -> dict[str, Block]:
-    """Blocks of the same name are pooled."""
-    blocks = defaultdict(
-        Block, {span.name: Block() for folder in folders for span in folder.annotation.blocks}
-    )
-    for annotation in (folder.annotation for folder in folders):
-        for utterance in annotation.utterances:
-            if utterance.voice != "infant" and not annotation.is_excluded(utterance):
-                block = blocks[annotation.block_name(utterance.start) or NO_BLOCK]
-                block.speech[utterance.register] += utterance.end - utterance.start
-        for said in (said for said in annotation.words if said.counts):
-            block = blocks[annotation.block_name(said.start) or NO_BLOCK]
+def _blocks(study: Study) -> dict[str, Block]:
+    """Blocks of the same name are pooled, so their measures are shown only for a single speaker."""
+    blocks: defaultdict[str, Block] = defaultdict(Block)
+    for cell in study.cells:
+        block = blocks[cell.block]
+        for utterance in cell.utterances:
+            block.speech[utterance.register] += utterance.end - utterance.start
+        for said in cell.words:
             block.counts[said.word] += 1
             if said.measured and said.measured.form != said.word:
                 block.forms[said.word, said.measured.form] += 1
@@ -65,6 +64,19 @@ def _blocks(folders: list[Folder]) -> dict[str, Block]:
             if said.measured and (vowel := said.measured.vowel) and vowel.f1_hz and vowel.f2_hz:
                 block.vowels.append(vowel)
     return dict(blocks)
+
+
+def _token_charts(blocks: dict[str, Block]) -> dict[str, str]:
+    """Every word of one speaker."""
+    pictures = {}
+    if any(block.durations for block in blocks.values()):
+        pitches = {name: block.pitches for name, block in blocks.items()}
+        durations = {name: block.durations for name, block in blocks.items()}
+        pictures["pitch_chart"] = charts.by_block(pitches, "Word pitch (Hz)")
+        pictures["duration_chart"] = charts.by_block(durations, "Word duration (ms)")
+    if vowels := {name: block.vowels for name, block in blocks.items() if block.vowels}:
+        pictures["vowel_chart"] = charts.vowel_chart(vowels)
+    return pictures
 
 
 def _detections(folder: Folder) -> list[Playable]:
@@ -104,8 +116,11 @@ def _add_sound(items: list[Playable]) -> None:
                     its_items[i].sound = base64.b64encode(flac.getvalue()).decode()
 
 
-def write_page(folders: list[Folder], out: Path) -> None:
-    blocks = _blocks(folders)
+def write_page(folders: list[Folder], study: Study, out: Path) -> None:
+    blocks = _blocks(study)
+    summary = summary_rows(study.cells)
+    comparisons = compare(summary)
+    is_one_speaker = len(study.speakers) == 1
     detections = sorted(
         (d for folder in folders for d in _detections(folder)), key=lambda d: d.confidence
     )
@@ -114,7 +129,7 @@ def write_page(folders: list[Folder], out: Path) -> None:
     )
     _add_sound(detections[:MAX_DETECTIONS] + near_misses[:MAX_NEAR_MISSES])
     listed = [word for folder in folders for word in folder.manifest.settings["words"]]
-    vowels = {name: block.vowels for name, block in blocks.items() if block.vowels}
+    said = Counter(str(row["word"]) for row in study.word_rows)
     write_html(
         out,
         "page.html",
@@ -122,14 +137,15 @@ def write_page(folders: list[Folder], out: Path) -> None:
         timelines=[charts.timeline(folder.annotation) for folder in folders[:MAX_TIMELINES]],
         blocks=blocks,
         forms=sum((block.forms for block in blocks.values()), Counter[tuple[str, str]]()),
-        words=dict.fromkeys(
-            [*listed, *(word for block in blocks.values() for word in block.counts)]
-        ),
-        pitch_chart=detections
-        and charts.by_block({n: b.pitches for n, b in blocks.items()}, "Word pitch (Hz)"),
-        duration_chart=detections
-        and charts.by_block({n: b.durations for n, b in blocks.items()}, "Word duration (ms)"),
-        vowel_chart=vowels and charts.vowel_chart(vowels),
+        words=dict.fromkeys([*listed, *said]),
+        other_voices=said - sum((block.counts for block in blocks.values()), Counter[str]()),
+        caveats=study.caveats(),
+        speakers=len(study.speakers),
+        summary=summary[:MAX_SUMMARY_ROWS],
+        summary_count=len(summary),
+        comparisons=comparisons,
+        speaker_charts=[charts.by_speaker(c) for c in comparisons if not is_one_speaker],
+        **(_token_charts(blocks) if is_one_speaker else {}),
         detections=detections[:MAX_DETECTIONS],
         detection_count=len(detections),
         near_misses=near_misses[:MAX_NEAR_MISSES],

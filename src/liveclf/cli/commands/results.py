@@ -25,6 +25,13 @@ def report(
     clips: Annotated[
         Path | None, Option(metavar="DIR", help="Also cut the words into clips there.")
     ] = None,
+    tables: Annotated[
+        Path | None,
+        Option(metavar="OUT", help="Also write the study's words, utterances and summary there."),
+    ] = None,
+    voices: Annotated[
+        str, Option(metavar="LIST", help="Whose speech is measured: any of adult,child,unsure.")
+    ] = "adult",
     checked: Annotated[
         bool | None,
         Option(
@@ -39,6 +46,7 @@ def report(
     json: Json = False,
 ) -> None:
     """Make a page of pictures and tables for finished recordings."""
-    from liveclf.cli.report import run_report
+    from liveclf.cli.report import Outputs, run_report
 
-    raise typer.Exit(run_report(folders, out, clips, checked, model, json))
+    outputs = Outputs(out, clips, tables, json)
+    raise typer.Exit(run_report(folders, outputs, checked, voices, model))
