@@ -355,7 +355,8 @@ def test_a_bug_that_one_file_meets_is_that_files_failure(corpus):
 
 def test_other_inputs_never_replace_a_corpus_but_it_may_grow(corpus):
     run(*corpus)
-    shutil.copytree("corpus", "twin")
+    for file in Path("corpus").glob("*/*"):
+        write_speech("twin" / file.relative_to("corpus"), "moon")
     before = {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
     for inputs in (["corpus/a"], ["twin"], ["corpus/a", "corpus/b/01.wav"], ["corpus", "twin"]):
         line = error_of("replay", *inputs, "--words", "moon", "--out", "out", status=1)
@@ -440,7 +441,7 @@ def test_shards_keep_each_others_failures_and_never_mix_settings(corpus):
 def test_a_damaged_result_of_another_shard_does_not_cost_the_tables(corpus):
     run(*corpus, "--shard", "1/2")
     Path("out/a/01.wav/recording.json").write_text("{")
-    Path("out/b/niño 2.v1.WAV/events.jsonl").unlink()
+    Path("out/b/niño 2.v1.WAV/events.jsonl").write_text("{\n")
     run(*corpus, "--shard", "2/2")
     assert list(statuses().values()) == ["failed", "done", "failed"]
     assert combined_words() == [("b/01.wav", "cup")]
@@ -449,7 +450,8 @@ def test_a_damaged_result_of_another_shard_does_not_cost_the_tables(corpus):
 def test_shards_may_run_at_once(corpus):
     shards = [subprocess.Popen([*LIVECLF, *corpus, "--shard", f"{k}/3"]) for k in (1, 2, 3)]
     assert [shard.wait(120) for shard in shards] == [0, 0, 0]
-    assert "3 reused" in run(*corpus).stderr
+    assert set(statuses().values()) == {"done"}
+    assert [word for _, word in combined_words()] == ["ball", "cup", "ball"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")

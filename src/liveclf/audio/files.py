@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from threading import Event as Flag
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import soundfile
@@ -21,33 +21,10 @@ from liveclf.units import BLOCK, RATE, Floats
 if TYPE_CHECKING:
     import av
 
-SUFFIXES = frozenset(
-    ".wav .wave .w64 .rf64 .flac .aif .aiff .aifc .au .caf .ogg .oga .opus .mp3 .m4a .aac .wma "
-    ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .mts .wmv".split()
-)
 _CHANNEL_SAMPLE_SECONDS = 120  # from which the channel is chosen
 _LOUDER = 4  # times the energy, or 6 dB, by which a channel must beat an earlier one
 _PADDING_SECONDS = 0.2  # by which decoders may differ on a whole file's length
 _UNKNOWN_LENGTH = 2**63 - 1  # as libsndfile gives it for a FLAC that was encoded into a pipe
-
-
-def audio_files(folder: Path, out: Path | None = None) -> Iterator[Path]:
-    """Every one under the folder, except under `out`."""
-
-    def refuse(error: OSError) -> None:
-        raise error
-
-    skipped = out.resolve() if out else None
-    for parent, folders, files in os.walk(folder, onerror=refuse):
-        # Hidden files include the ._ copies that macOS leaves on other disks.
-        folders[:] = sorted(
-            f for f in folders if f[0] != "." and Path(parent, f).resolve() != skipped
-        )
-        yield from (
-            Path(parent, f)
-            for f in sorted(files)
-            if f[0] != "." and Path(f).suffix.lower() in SUFFIXES
-        )
 
 
 def _stated_seconds(stream: "av.AudioStream", by_libsndfile: float) -> float:
@@ -61,6 +38,14 @@ def _stated_seconds(stream: "av.AudioStream", by_libsndfile: float) -> float:
     return 0.0
 
 
+class _Track(NamedTuple):
+    number: int
+    rate: int
+    channels: int
+    stated: float = 0.0
+    """The length that the file itself states, if it does."""
+
+
 class _Damaged(Exception):
     """Decoding cannot go on."""
 
@@ -68,7 +53,8 @@ class _Damaged(Exception):
 class AudioFile:
     """One channel of a file. Unless told, the first, or a much louder one.
 
-    Channels are never mixed: two that are out of phase would cancel.
+    Channels are never mixed: two that are out of phase would cancel. Where a file has several
+    audio tracks, the count of channels runs on from one to the next.
     """
 
     def __init__(self, path: Path, channel: int | None = None) -> None:
@@ -76,11 +62,14 @@ class AudioFile:
         self.name = path.name
         self._notes: list[Alert] = []
         self.seconds: float | None = None
-        self._stated = 0.0
+        self._tracks: list[_Track] = []
         self._probe()
-        if channel is not None and channel > self._channels:
-            raise LiveclfError(f"It has {self._channels} channel(s). Give a lower --channel.")
+        self._places = [(track, i) for track in self._tracks for i in range(track.channels)]
+        if channel is not None and channel > len(self._places):
+            raise LiveclfError(f"It has {len(self._places)} channel(s). Give a lower --channel.")
         self.channel = channel or self._choose_channel()
+        self._track, self._column = self._places[self.channel - 1]
+        self.rate = self._track.rate
 
     def _probe(self) -> None:
         try:
@@ -101,23 +90,23 @@ class AudioFile:
             # libsndfile stops without a word at an MP3's guessed length, or an Ogg's first stream.
             stops_early = sound.subtype.startswith("MPEG") or sound.format == "OGG"
             if not (uncounted or stops_early or sound.frames == _UNKNOWN_LENGTH):
-                self.rate = sound.samplerate
-                self._channels = sound.channels
+                self._tracks = [_Track(0, sound.samplerate, sound.channels)]
                 self.seconds = seconds
                 self._decode = self._by_libsndfile
                 return
         import av
 
-        self.rate = 0
         self._decode = self._by_ffmpeg
-        with contextlib.suppress(av.FFmpegError, IndexError), self._open_container() as container:
-            stream = container.streams.audio[0]
-            if (codec := stream.codec_context) and codec.rate:
-                self.rate = codec.rate
-                self._channels = codec.channels
-                self.seconds = container.duration / av.time_base if container.duration else None
-                self._stated = _stated_seconds(stream, seconds)
-        if not self.rate:
+        with contextlib.suppress(av.FFmpegError), self._open_container() as container:
+            self.seconds = container.duration / av.time_base if container.duration else None
+            for number, stream in enumerate(container.streams.audio):
+                if (codec := stream.codec_context) and codec.rate and codec.channels:
+                    stated = _stated_seconds(stream, seconds)
+                    self._tracks.append(_Track(number, codec.rate, codec.channels, stated))
+                else:
+                    message = f"Its audio track {number + 1} cannot be decoded, and is left out."
+                    self._notes.append(Alert(0.0, "damaged", message))
+        if not self._tracks:
             raise LiveclfError(
                 "It holds no audio that can be decoded. Export it again as WAV or FLAC."
             )
@@ -133,12 +122,12 @@ class AudioFile:
         options = {"protocol_whitelist": "file", "ignore_length": str(int(self._outgrown))}
         return av.open(f"file:{self.path}", options=options)
 
-    def _by_libsndfile(self) -> Iterator[Floats | Alert]:
-        size = BLOCK * self.rate // RATE
+    def _by_libsndfile(self, track: _Track) -> Iterator[Item]:
+        size = BLOCK * track.rate // RATE
         try:
             with self._open() as sound:
                 for start in range(0, sound.frames, size):
-                    block = np.zeros((size, self._channels), np.float32)
+                    block = np.zeros((size, track.channels), np.float32)
                     try:
                         block = sound.read(out=block)
                     except soundfile.SoundFileError:
@@ -151,17 +140,19 @@ class AudioFile:
         except soundfile.SoundFileError as error:
             raise _Damaged from error
 
-    def _by_ffmpeg(self) -> Iterator[Floats | Alert]:
+    def _by_ffmpeg(self, track: _Track) -> Iterator[Item]:
         """In the pipeline's blocks, since a packet holds only some 20 ms."""
         import av
 
-        size = BLOCK * self.rate // RATE
+        from liveclf.audio.containers import Track
+
+        size = BLOCK * track.rate // RATE
         held: list[Floats] = []
         count = 0  # of the frames held
         failure = None
         try:
-            for piece in self._packets():
-                if isinstance(piece, Alert):
+            for piece in Track(self._open_container, track.number, track.rate, track.stated).read():
+                if not isinstance(piece, np.ndarray):
                     yield piece
                     continue
                 held.append(piece)
@@ -178,68 +169,45 @@ class AudioFile:
         if failure:
             raise _Damaged from failure
 
-    def _packets(self) -> Iterator[Floats | Alert]:
-        """One that cannot be decoded stands as silence, so that later times stay true."""
-        import av
-
-        to_floats = av.AudioResampler("flt", rate=self.rate)
-        done = lost = 0  # frames
-        failure = None
-        warned = False
-        with self._open_container() as container:
-            for packet in container.demux(container.streams.audio[0]):
-                try:
-                    frames = packet.decode()
-                except av.FFmpegError as error:
-                    lost += round((packet.duration or 0) * packet.time_base * self.rate)
-                    failure = error
-                    continue
-                if frames and failure:
-                    if not warned:
-                        at = round(done / self.rate, 3)
-                        message = f"It is damaged from {at} s on; lost parts stand as silence."
-                        yield Alert(at, "damaged", message)
-                    yield np.zeros((lost, self._channels), np.float32)
-                    lost = 0
-                    failure = None
-                    warned = True
-                for frame in frames:
-                    for piece in to_floats.resample(frame):
-                        done += piece.samples
-                        yield np.asarray(piece.to_ndarray(), np.float32).reshape(-1, self._channels)
-        if failure:
-            raise failure
-
     def _choose_channel(self) -> int:
-        if self._channels == 1:
+        if (count := len(self._places)) == 1:
             return 1
-        energy = np.zeros(self._channels)
+        levels = np.concatenate([self._power(track) for track in self._tracks])
+        channel = int(np.argmax(levels >= levels.max() / _LOUDER)) + 1
+        which = f"channel {channel} of {count}"
+        if len(self._tracks) > 1:
+            number = self._tracks.index(self._places[channel - 1][0]) + 1
+            which += f", in audio track {number} of {len(self._tracks)}"
+        message = f"Using {which}; --channel picks another."
+        self._notes.append(Alert(0.0, "channel-chosen", message))
+        return channel
+
+    def _power(self, track: _Track) -> Floats:
+        """Of each of its channels."""
+        energy = np.zeros(track.channels)
         frames = 0
         with contextlib.suppress(_Damaged):
-            for block in (item for item in self._decode() if not isinstance(item, Alert)):
+            for block in (item for item in self._decode(track) if isinstance(item, np.ndarray)):
                 energy += block.var(axis=0) * len(block)
                 if energy.any():  # silence at the start says nothing
                     frames += len(block)
-                if frames > _CHANNEL_SAMPLE_SECONDS * self.rate:
+                if frames > _CHANNEL_SAMPLE_SECONDS * track.rate:
                     break
-        channel = int(np.argmax(energy >= energy.max() / _LOUDER)) + 1
-        message = f"Using channel {channel} of {self._channels}; --channel picks another."
-        self._notes.append(Alert(0.0, "channel-chosen", message))
-        return channel
+        return energy / max(1, frames)
 
     def read(self, stop: Flag) -> Generator[Item, None, None]:
         yield from self._notes
         frames = 0
         cut_off = False
         try:
-            for item in self._decode():
+            for item in self._decode(self._track):
                 if stop.is_set():
                     return
-                if isinstance(item, Alert):
-                    yield item
-                else:
+                if isinstance(item, np.ndarray):
                     frames += len(item)
-                    yield item[:, self.channel - 1]
+                    yield item[:, self._column]
+                else:
+                    yield item
         except _Damaged:
             cut_off = True
         if not frames:
@@ -248,8 +216,11 @@ class AudioFile:
         if cut_off:
             message = f"It is damaged after {seconds} s; the rest was not read."
             yield Alert(seconds, "damaged", message)
-        elif seconds < self._stated - _PADDING_SECONDS:
-            message = f"It holds {seconds} s of its {self._stated:.3f} s; the rest is missing."
+        elif seconds < self._track.stated - _PADDING_SECONDS:
+            message = (
+                f"It holds {seconds} s of its {self._track.stated:.3f} s. Unless the missing part "
+                "was its end, later times are too early."
+            )
             yield Alert(seconds, "damaged", message)
 
     def samples(self, warn: Callable[[Alert], None] | None = None) -> Iterator[Floats]:
@@ -269,7 +240,7 @@ class AudioFile:
         with contextlib.suppress(soundfile.SoundFileError), self._open() as sound:
             sound.seek(min(first, sound.frames))
             block = sound.read(max(0, end - first), "float32", always_2d=True)
-            return np.asarray(block[:, self.channel - 1])
+            return np.asarray(block[:, self._column])
         return np.empty(0, np.float32)
 
     def whole(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from liveclf.audio.files import audio_files
+from liveclf.audio.folders import audio_files
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.recording.audio_identity import has_content
 from liveclf.recording.manifest import NAME, Manifest

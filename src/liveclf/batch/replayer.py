@@ -168,9 +168,8 @@ def _reuse(folder: Path, audio: Path) -> list[Event]:
     if not all((folder / name).exists() for name in DERIVED):
         annotation = Annotation(events, manifest.seconds, manifest.format)
         write_derived(folder, annotation, manifest.format)
-    if manifest.audio != (moved := path_from(folder, audio)) or not is_untouched(
-        manifest.replayed or {}, audio
-    ):
+    moved = path_from(folder, audio)
+    if manifest.audio != moved or not is_untouched(manifest.replayed or {}, audio):
         # Results that are only read, as from an archive, are none the worse without this.
         with contextlib.suppress(OSError, LiveclfError), claim_briefly(folder):
             replace(Manifest.read(folder), audio=moved, replayed=identity(audio)).write(folder)

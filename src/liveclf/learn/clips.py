@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from liveclf.audio.files import AudioFile, audio_files
+from liveclf.audio.files import AudioFile
+from liveclf.audio.folders import audio_files
 from liveclf.errors import UsageError, about
 from liveclf.events import Register
 from liveclf.lexicon.spelling import normalise

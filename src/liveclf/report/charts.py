@@ -117,7 +117,7 @@ def by_speaker(comparison: Comparison) -> str:
     for block, mean in comparison.means().items():
         x = places[block] + (0.15 if places[block] else -0.15)
         axes.errorbar(x, mean.mean, mean.margin, fmt="o", color=_INK, capsize=4, zorder=3)
-    slant = {"rotation": 30, "ha": "right"} if len(places) > 2 else {}
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if len(places) > 2 else {}
     axes.set_xticks(range(len(places)), [printable(name)[:16] for name in places], **slant)
     axes.set(title=comparison.title, xlim=(-0.5, len(places) - 0.5))
     return _svg(axes)

@@ -44,7 +44,7 @@ class Study:
         self._cells: dict[tuple[str, str], Cell] = {}
         spellings: dict[str, str] = {}
         for folder in folders:
-            speaker = folder.path.as_posix()
+            speaker = _name(folder)
             if named := folder.manifest.speaker:  # M07 is m07, as it is for a baseline
                 speaker = spellings.setdefault(named.strip().casefold(), named.strip())
             self._add(folder, speaker)
@@ -70,7 +70,7 @@ class Study:
 
     def _add(self, folder: Folder, speaker: str) -> None:
         annotation = folder.annotation
-        recording = folder.path.as_posix()
+        recording = _name(folder)
         for block, seconds in _block_seconds(annotation):
             cell = self._cells.setdefault((speaker, block.name), Cell(speaker, block.name))
             cell.recordings[recording] = None
@@ -142,7 +142,7 @@ class Study:
         if self.unnamed and len(self.speakers) > 1:
             caveats.append(
                 f"{self.unnamed} recording(s) name no speaker, so each stands for a speaker of "
-                "its own. If some share one, enter it as speaker in their recording.json."
+                "its own. Name speakers with --speaker, or in a clips table."
             )
         if self.without_voices:
             caveats.append(
@@ -152,9 +152,14 @@ class Study:
         return [caveat for caveat in caveats if caveat]
 
 
+def _name(folder: Folder) -> str:
+    return folder.path.as_posix() if folder.path.name else folder.path.resolve().name
+
+
 def _block_seconds(annotation: Annotation) -> list[tuple[Span, float]]:
     """Each block and the time outside all of them, with how much of it was listened to."""
-    holes = sorted((s.start, s.end) for s in (*annotation.excluded, *annotation.gaps))
+    holes = [(span.start, span.end) for span in annotation.excluded]
+    holes = sorted([*holes, *((gap.start, gap.end) for gap in annotation.gaps)])
 
     def heard(span: Span) -> float:
         seconds = span.end - span.start
