@@ -42,11 +42,15 @@ def write(name, *tracks, move=lambda at: at, video=False, variable=False):
     """`move` gives each packet's time from its own, or None to drop it."""
     with av.open(name, "w") as out:
         if video:
-            pictures = out.add_stream("mpeg4", rate=25, width=32, height=32)
+            pictures = out.add_stream("mpeg2video", rate=25, width=32, height=32)
         codec = CODECS[name.rsplit(".")[-1]]
         streams = [out.add_stream(codec, rate=RATE, layout="mono") for _ in tracks or [0]]
         if video:
-            out.mux([*pictures.encode(av.VideoFrame(32, 32, "yuv420p")), *pictures.encode()])
+            for number in range(5):
+                picture = av.VideoFrame(32, 32, "yuv420p")
+                picture.pts = number
+                out.mux(pictures.encode(picture))
+            out.mux(pictures.encode())
         for stream, samples in zip(streams, tracks or [sound()], strict=True):
             if variable:
                 stream.codec_context.qscale, stream.codec_context.global_quality = True, 500

@@ -4,8 +4,9 @@ What is missing stands as silence, so that later times match the video's and the
 """
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import av
 import numpy as np
@@ -24,7 +25,10 @@ _LONGEST_HOLE_SECONDS = 3600.0  # a step further on, or past the file's end, is 
 _STEADY_BYTES = 4  # by which packets differ at a constant bit rate
 _PLAUSIBLE = 3  # times by which a hole's bit rate may differ from that of the rest
 
-Opener = Callable[[], av.container.InputContainer]
+
+def open_container(path: Path, **options: str) -> av.container.InputContainer:
+    # A playlist could otherwise send FFmpeg to the network.
+    return av.open(f"file:{path}", options={"protocol_whitelist": "file", **options})
 
 
 @dataclass(frozen=True)
@@ -44,18 +48,28 @@ class _Piece:
 
 
 class Track:
-    def __init__(self, opener: Opener, number: int, rate: int, stated: float) -> None:
+    def __init__(
+        self, path: Path, options: dict[str, str], number: int, rate: int, stated: float
+    ) -> None:
         """`number` counts audio tracks from 0. `stated` is the length that a header gives, or 0."""
-        self._open = opener
+        self._path = path
         self._number = number
         self._rate = rate
         self._stated = stated
-        with opener() as container:
+        with open_container(path, **options) as container:
             codec = container.streams.audio[number].codec_context
             self._channels = codec.channels
             self._kind = container.format.name
             self._jitter = _VORBIS_JITTER_SECONDS if codec.name == "vorbis" else _JITTER_SECONDS
             self._seconds = container.duration / av.time_base if container.duration else np.inf
+        # The parser would number the bytes of bare AAC as though none had been passed over.
+        self._options = options | {"fflags": "+noparse"} if self._kind == "aac" else options
+
+    def _is_tag(self, position: int) -> bool:
+        """One stands between two files that were joined, and holds no time."""
+        with self._path.open("rb") as file:
+            file.seek(position)
+            return file.read(max(map(len, _TAGS))).startswith(_TAGS)
 
     def _pieces(self) -> Iterator[_Piece]:
         """Raises if the last packets cannot be decoded."""
@@ -63,14 +77,12 @@ class Track:
         failure = None
         lost_seconds = 0.0
         good_until = None  # the byte after the last packet that was decoded
-        with self._open() as container:
+        with open_container(self._path, **self._options) as container:
             origin = (container.start_time or 0) / av.time_base
             for packet in container.demux(container.streams.audio[self._number]):
                 try:
                     frames = packet.decode()
                 except av.FFmpegError as error:
-                    if not failure and bytes(packet).startswith(_TAGS):  # two files were joined
-                        good_until = None
                     lost_seconds += float((packet.duration or 0) * packet.time_base)
                     failure = error
                     continue
@@ -79,14 +91,15 @@ class Track:
                 # The MP3 decoder passes over zeros at a packet's start without a word.
                 size = len(bytes(packet).lstrip(b"\0")) if self._kind == "mp3" else packet.size
                 lost_bytes = 0
-                if packet.size and packet.pos is not None:
-                    if good_until is not None:
-                        lost_bytes = packet.pos + packet.size - size - good_until
-                    good_until = packet.pos + packet.size
-                at = None if frames[0].pts is None else frames[0].time - origin
+                if self._kind in _UNTIMED and packet.size and packet.pos is not None:
+                    first = packet.pos + packet.size - size
+                    if good_until and first > good_until and not self._is_tag(good_until):
+                        lost_bytes = first - good_until
+                    good_until = first + size
+                at = None if frames[0].time is None else frames[0].time - origin
                 parts = [part.to_ndarray() for f in frames for part in to_floats.resample(f)]
                 if parts:
-                    samples = np.concatenate(parts, axis=1).reshape(-1, self._channels)
+                    samples = np.hstack(parts, dtype=np.float32).reshape(-1, self._channels)
                     yield _Piece(samples, at, size, lost_bytes, lost_seconds)
                     failure = None
                     lost_seconds = 0.0
@@ -159,7 +172,7 @@ class Track:
             for piece in self._pieces():
                 sizes.append(piece.size)
                 frames += len(piece.samples)
-                lost_bytes += max(0, piece.lost_bytes)
+                lost_bytes += piece.lost_bytes
         except av.FFmpegError:  # `read` comes to that too
             pass
         usual = frames / self._rate / sum(sizes)

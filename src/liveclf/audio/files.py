@@ -96,8 +96,13 @@ class AudioFile:
                 return
         import av
 
+        from liveclf.audio.containers import open_container
+
         self._decode = self._by_ffmpeg
-        with contextlib.suppress(av.FFmpegError), self._open_container() as container:
+        with (
+            contextlib.suppress(av.FFmpegError),
+            open_container(self.path, **self._ffmpeg_options) as container,
+        ):
             self.seconds = container.duration / av.time_base if container.duration else None
             for number, stream in enumerate(container.streams.audio):
                 if (codec := stream.codec_context) and codec.rate and codec.channels:
@@ -115,12 +120,9 @@ class AudioFile:
         # By descriptor, so that neither the name's encoding nor its suffix matters.
         return soundfile.SoundFile(os.open(self.path, os.O_RDONLY | getattr(os, "O_BINARY", 0)))
 
-    def _open_container(self) -> "av.container.InputContainer":
-        import av
-
-        # A playlist could otherwise send FFmpeg to the network.
-        options = {"protocol_whitelist": "file", "ignore_length": str(int(self._outgrown))}
-        return av.open(f"file:{self.path}", options=options)
+    @property
+    def _ffmpeg_options(self) -> dict[str, str]:
+        return {"ignore_length": str(int(self._outgrown))}
 
     def _by_libsndfile(self, track: _Track) -> Iterator[Item]:
         size = BLOCK * track.rate // RATE
@@ -151,7 +153,8 @@ class AudioFile:
         count = 0  # of the frames held
         failure = None
         try:
-            for piece in Track(self._open_container, track.number, track.rate, track.stated).read():
+            sound = Track(self.path, self._ffmpeg_options, track.number, track.rate, track.stated)
+            for piece in sound.read():
                 if not isinstance(piece, np.ndarray):
                     yield piece
                     continue
