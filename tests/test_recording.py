@@ -114,9 +114,10 @@ def test_a_baseline_is_kept_for_the_speaker_and_replay_still_equals_live(model):
     live = record(
         model, audio, {2: Marker(2, "baseline"), 22: Marker(22, "baseline-end")}, speaker="M1"
     )
-    live = [event for event in live if event["type"] != "marker"]
     assert speakers.load_baseline("m1")
-    assert_close(run_json("replay", "rec/audio.wav", "--words", "ball,cup"), live)
+    replayed = run_json("replay", "rec/audio.wav", "--words", "ball,cup")
+    # Both in the same order, but a replay's larger blocks put the markers earlier among the rest.
+    assert_close(*(sorted(e, key=lambda e: e["type"] == "marker") for e in (replayed, live)))
     shutil.copy("rec/audio.wav", "alone.wav")
     without = run_json("replay", "alone.wav", "--words", "ball,cup")
     assert without[-1]["register_p"] != live[-1]["register_p"]
