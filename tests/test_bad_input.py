@@ -200,6 +200,14 @@ def test_edits(content):
         review("edits.json", content)
 
 
+@fuzz(40)
+@given(bad_json(WITH_FORMS / "edits.json"))
+def test_edits_with_measures(content):
+    grid = (WITH_FORMS / "recording/audio.TextGrid").read_bytes()
+    with read_or_refused():
+        review("edits.json", content, grid, WITH_FORMS)
+
+
 def as_lines(events):
     return b"".join(as_json(event) + b"\n" for event in events)
 

@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from helpers import Scripted, demo, read_table, run
+from helpers import Scripted, demo, read_table, run, speech
 
 from liveclf import Pipeline
 from liveclf.acoustic.model import Model
@@ -83,6 +83,18 @@ def test_the_measures_follow_a_persons_boundaries(model):
     new = editor.folder.annotation.words[0].measured
     assert (new.phones[0].start, new.phones[-1].end) == (said.start, round(said.end - 0.15, 3))
     assert new.intensity_db != said.measured.intensity_db
+
+
+def test_a_moved_plural_stays_one_until_its_ending_is_cut_off(model):
+    pipeline = Pipeline("cat", model=model)
+    live_session(Scripted(speech("cats"), {}), pipeline, None, FOLDER, save=True).run(
+        threading.Event()
+    )
+    editor = Editor(FOLDER)
+    (said,) = editor.predicted.words
+    for end, form in ((said.end + 0.1, "cats"), (said.measured.phones[-1].start - 0.03, "cat")):
+        editor.apply(MoveWord(word_id(said), said.start - 0.1, end))
+        assert editor.folder.annotation.words[0].measured.form == form
 
 
 def test_half_an_utterance_is_measured_by_itself_and_keeps_its_register(model):

@@ -25,9 +25,11 @@ from liveclf.prosody import speakers
 from liveclf.recording.corrections import apply_corrections
 from liveclf.recording.derived import DERIVED
 from liveclf.recording.draft import word_id
+from liveclf.recording.editor import Editor
 from liveclf.recording.edits import MoveWord
 from liveclf.recording.folder import open_folder
 from liveclf.recording.manifest import FORMAT, Manifest
+from liveclf.recording.own_model import find_model
 
 STORED = Path(__file__).parent / "stored/format-1"
 FORMAT_2 = STORED.with_name("format-2")
@@ -122,6 +124,17 @@ def test_a_recordings_edits():
     assert [(span.start, span.end) for span in annotation.excluded] == [(1.5, 1.7)]
 
 
+def test_a_recordings_edits_in_format_2():
+    """They were last shown in a rewritten TextGrid, over which Praat has saved the first one."""
+    shutil.copytree(FORMAT_2 / "recording", "newer")
+    shutil.copy(FORMAT_2 / "edits.json", "newer")
+    editor = Editor(Path("newer"))
+    (said,) = editor.folder.annotation.words
+    assert (said.start, said.measured.form, said.measured.voice) == (0.85, "football", "child")
+    assert (said.measured.f0_median_hz, said.is_judged) == (201.6, False)
+    assert [type(edit).__name__ for edit in editor.undo()] == ["SetVoice", "RemoveUtterance"]
+
+
 def test_a_baseline():
     assert speakers.load_baseline("m1")["tilt"] == 14
     assert Manifest.read(Path("recording")).timed_baselines() == [(speakers.load_baseline("m1"), 0)]
@@ -142,6 +155,14 @@ def test_a_trained_model_names_its_own_words_and_errors(stored, quick):
         ("wet", "too-round"),
         ("чашка", None),
     ]
+
+
+def test_a_format_1_model_is_known_to_the_recordings_that_it_made():
+    lab = Path(shutil.make_archive("lab", "zip", STORED / "model"))
+    manifest = Manifest.read(Path("recording"))
+    assert find_model(manifest, Path("recording"), lab) is None
+    manifest.settings["model"] = "7724ffee15539c50ac4cfe38ccd3c8729242b84dfb4b58547670740af3695398"
+    assert find_model(manifest, Path("recording"), lab).path == lab.resolve()
 
 
 def test_a_format_1_model_keeps_its_own_register():

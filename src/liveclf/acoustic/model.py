@@ -59,6 +59,8 @@ class Model:
 
     def __init__(self, tflite: bytes, card: Card, path: Path | None = None) -> None:
         self.tflite = tflite
+        self.stored_card = card
+        """As in its file, by which recordings of format 1 know it."""
         self.card = card = _upgraded(card)
         self.path = path
         if (

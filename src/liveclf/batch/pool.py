@@ -71,7 +71,8 @@ def run_jobs(
 
     if sys.platform == "win32":
         processes = min(processes, _WINDOWS_LIMIT)
-    # Forking spares each worker the imports. It is safe only on Linux, before any thread starts.
+    # Forking spares each worker the imports. It is safe only on Linux, and while no thread runs but
+    # a claim's, whose library provides for it.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     shared_stop = context.Event()
 

@@ -10,6 +10,7 @@ from liveclf.errors import LiveclfError
 from liveclf.lexicon.spelling import normalise
 from liveclf.recording.corrections import apply_corrections
 from liveclf.recording.folder import open_folder
+from liveclf.storage.text import tell
 
 _LOOK_BACK = 8  # words that start before a detection's end and may still overlap it
 _MOVED_SECONDS = 0.002  # more than the TextGrid's rounding
@@ -46,6 +47,8 @@ def compare_detections(paths: list[Path]) -> Detections:
         if not folder.corrected:
             left_out += 1
             continue
+        for notice in folder.notices:
+            tell(f"warning: {path}: {notice}")
         true = [said for said in annotation.words if said.counts and normalise(said.word) in listed]
         seconds += annotation.seconds - sum(span.end - span.start for span in annotation.excluded)
         words += len(true)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
+from liveclf.acoustic.card import fingerprint
 from liveclf.acoustic.model import Model, read_ways
 from liveclf.errors import LiveclfError
 from liveclf.lexicon.forms import Form
@@ -44,7 +45,9 @@ def find_model(manifest: Manifest, folder: Path, given: Path | None = None) -> M
     """A model is known by its content. None if it, or the checker that was used, is gone."""
     checker = manifest.settings.get("checker")
     for model in _candidates(manifest, folder, given):
-        is_same = model.fingerprint == manifest.settings.get("model")
+        is_same = manifest.settings.get("model") == (
+            model.fingerprint if manifest.format > 1 else fingerprint(model.stored_card)
+        )
         if is_same and (not checker or model.checker.fingerprint == checker):
             return model
     return None

@@ -38,6 +38,14 @@ Times = tuple[float, float]
 Key = tuple[WordId | None, Interval]
 
 
+def _still_holds(place: Interval, word: Word) -> bool:
+    """Whether that place takes in the word's opening sounds and most of its last."""
+    if len(word.phones) < 2:
+        return False
+    last_middle = ((word.phones[-1].start or word.end) + word.end) / 2
+    return place.start < (word.phones[1].end or word.start) and place.end > last_middle
+
+
 class Measurer:
     """Measures each place once. `folder` is fresh from `open_folder`."""
 
@@ -186,13 +194,17 @@ class Measurer:
         except LiveclfError:
             return None
         patterns = Patterns.of(words)
-        # A label that is a form settles it. The plain word leaves the form open.
-        label = normalise(place.label)
-        if its := [p for p in patterns.items if p.is_form and normalise(p.form) == label]:
+        before = self._prediction(word, listed)
+        # A label that is a form settles it. The plain word leaves the form open, unless the
+        # pipeline heard one that is still all there: it also had the written words to go by.
+        form = normalise(place.label)
+        if form == normalise(listed) and before and _still_holds(place, before):
+            form = normalise(before.form)
+        if its := [p for p in patterns.items if p.is_form and normalise(p.form) == form]:
             patterns = Patterns(its, words.lang)
         times = place.start, place.end
-        before = self._nudged(word, place)
-        measured = before and before.word == listed and fitted(track, before, patterns, times)
+        moved = max(abs(place.start - word.start), abs(place.end - word.end))
+        measured = before and moved <= NUDGE_SECONDS and fitted(track, before, patterns, times)
         if not measured:
             spoken_from = self._spoken_from(place)
             describer = self._describer(words, spoken_from)
@@ -205,9 +217,9 @@ class Measurer:
         measured = replace(measured, word=listed, confidence=1.0)
         return measured if self._own_model else self._unjudged(measured)
 
-    def _nudged(self, word: WordId, place: Interval) -> Word | None:
-        """The prediction, if the person left it nearly where it was."""
-        if max(abs(place.start - word.start), abs(place.end - word.end)) > NUDGE_SECONDS:
+    def _prediction(self, word: WordId, listed: str) -> Word | None:
+        """None for a word that a person added or relabelled."""
+        if word.label != listed:
             return None
         near = (said for said in self._predicted.words if abs(said.start - word.start) < 1)
         return next((said.measured for said in near if word_id(said) == word), None)

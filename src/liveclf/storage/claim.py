@@ -6,6 +6,7 @@ taken over at once, and any other once it has lain untouched for `LEASE_SECONDS`
 """
 
 import contextlib
+import os
 import time
 from pathlib import Path
 from typing import Self
@@ -69,8 +70,10 @@ class Claim:
         return True
 
     def _last_touch(self) -> int | None:
-        # Opening the file makes a network share's client drop what it remembers of it.
-        with contextlib.suppress(OSError), self._path.open("rb"):
+        with contextlib.suppress(OSError):
+            # Opening it makes an NFS client look again. On Windows, that would block its removal.
+            if os.name == "posix":
+                self._path.open("rb").close()
             return self._path.stat().st_mtime_ns
         return None
 

@@ -1,5 +1,6 @@
 """Apply edits to utterances."""
 
+import bisect
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,9 +13,11 @@ from liveclf.recording.edits import (
     RemoveUtterance,
     SetRegister,
     SetVoice,
+    UtteranceEdit,
 )
 
 Times = tuple[float, float]
+Label = SetRegister | SetVoice | ConfirmUtterance
 
 
 def correct_utterances(
@@ -28,16 +31,20 @@ def correct_utterances(
     places = _places(list(predicted), edits)
     added = [place for place in places if place not in predicted]
     utterances = predicted | dict(zip(added, measure(added), strict=True))
-    labels = [e for e in edits if isinstance(e, SetRegister | SetVoice | ConfirmUtterance)]
+    labels: list[list[Label]] = [[] for _ in places]
+    for edit in edits:
+        if isinstance(edit, Label):
+            for its in labels[_held(places, edit)]:
+                its.append(edit)
 
     annotation.utterances = []
     annotation.utterance_status = {}
     changed = {}
-    for place in places:
+    for place, its_labels in zip(places, labels, strict=True):
         utterance = utterances[place]
-        its_labels = [edit for edit in labels if _holds(edit.start, edit.end, place)]
-        changes = _changes(utterance, its_labels)
-        utterance = replace(utterance, **changes)  # type: ignore[arg-type]
+        if changes := _changes(utterance, its_labels):
+            utterance = replace(utterance, **changes)  # type: ignore[arg-type]
+            changed[utterance] = changes
         status: Status | None = None
         if changes or place not in predicted:
             status = "corrected"
@@ -46,28 +53,31 @@ def correct_utterances(
         annotation.utterances.append(utterance)
         if status:
             annotation.utterance_status[utterance.start] = status
-        if changes:
-            changed[utterance] = changes
     return changed
 
 
-def _holds(start: float, end: float, place: Times) -> bool:
-    return start <= (place[0] + place[1]) / 2 <= end
+def _middle(place: Times) -> float:
+    return (place[0] + place[1]) / 2
 
 
-def _places(places: list[Times], edits: list[Edit]) -> list[Times]:
-    """An utterance that is added replaces those whose middles it holds."""
+def _held(places: list[Times], edit: UtteranceEdit) -> slice:
+    """Those whose middles lie in the edit's stretch."""
+    first = bisect.bisect_left(places, edit.start, key=_middle)
+    return slice(first, bisect.bisect_right(places, edit.end, key=_middle))
+
+
+def _places(predicted: list[Times], edits: list[Edit]) -> list[Times]:
+    """In order of their middles. An utterance that is added replaces those that it holds."""
+    places = sorted(predicted, key=_middle)
     for edit in edits:
-        if isinstance(edit, AddUtterance | RemoveUtterance):
-            places = [place for place in places if not _holds(edit.start, edit.end, place)]
         if isinstance(edit, AddUtterance):
-            places.append((edit.start, edit.end))
-    return sorted(places)
+            places[_held(places, edit)] = [(edit.start, edit.end)]
+        elif isinstance(edit, RemoveUtterance):
+            del places[_held(places, edit)]
+    return places
 
 
-def _changes(
-    utterance: Utterance, edits: list[SetRegister | SetVoice | ConfirmUtterance]
-) -> dict[str, object]:
+def _changes(utterance: Utterance, edits: list[Label]) -> dict[str, object]:
     register = utterance.register
     voice = utterance.voice
     for edit in edits:
