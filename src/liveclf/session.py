@@ -144,7 +144,7 @@ class Session:
                     self._warn(
                         "disk",
                         f"Cannot save ({trouble}). "
-                        "Make room now: audio is held in memory meanwhile.",
+                        "Make room now: the rest is held in memory meanwhile.",
                     )
                 else:
                     self._warn("disk-over", "Saving works again, and nothing was lost.")
