@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 UV := .venv-uv/bin/uv
 
@@ -30,13 +30,17 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+# An environment from another Python is made anew, since its packages would not load.
+.venv/created .venv-uv/created: .python-version
+	@$(PYTHON) -c '' || { echo "Install Python $$(cat $<), or name it: make PYTHON=/path/to/python" >&2; exit 1; }
+	$(PYTHON) -m venv --clear $(@D)
+	touch $@
+
+.venv/installed: .venv/created pyproject.toml
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	touch $@
 
-.venv-uv/installed:
-	$(PYTHON) -m venv .venv-uv
+.venv-uv/installed: .venv-uv/created
 	.venv-uv/bin/pip install --quiet --disable-pip-version-check uv
 	touch $@
 

@@ -13,7 +13,8 @@ for program in wine pulseaudio micromamba uv git; do
   fi
 done
 
-setup=$(realpath -m "${LIVECLF_WINE:-.wine}")
+version=$(cat .python-version)
+setup=$(realpath -m "${LIVECLF_WINE:-.wine}/$version")
 home="$setup/Zoë"
 export LC_ALL=C.UTF-8 WINEPREFIX="$setup/prefix" WINEDEBUG=-all
 # No .NET or browser is needed. NumPy needs Microsoft's own C library, which conda brings.
@@ -23,7 +24,7 @@ unset PYTHONPATH
 if [ ! -e "$setup/ready" ]; then
   mkdir -p "$home"
   micromamba create --quiet --yes --prefix "$home/python" --platform win-64 \
-    --override-channels --channel conda-forge python=3.11
+    --override-channels --channel conda-forge "python=$version"
   wineboot --init
   wine winecfg -v win10
   touch "$setup/ready"
@@ -31,7 +32,7 @@ fi
 
 # Later releases of Typer and Hypothesis load bcryptprimitives.dll, which Wine 8 lacks.
 uv pip install --quiet --target "$home/python/Lib/site-packages" \
-  --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
+  --python-platform x86_64-pc-windows-msvc --python-version "$version" \
   --reinstall-package liveclf '.[dev]' typer==0.20.0 hypothesis==6.135.0
 
 rm -rf "$home/checkout"

@@ -53,7 +53,7 @@ def edits(said: Phones, heard: Phones) -> int:
 
 
 def phone_error(said: Sequence[Phones], heard: Sequence[Phones]) -> float:
-    return sum(map(edits, said, heard)) / sum(map(len, said))
+    return sum(map(edits, said, heard, strict=True)) / sum(map(len, said))
 
 
 def step_labels(phones: list[tuple[str, float, float]], frames: Floats) -> Ints:
@@ -166,7 +166,7 @@ def main() -> None:
     )
     theirs = list(map(errors, systems))
     shipped, warped = map(errors, zip(*ours, strict=True))
-    verdicts = list(map(command.verdict, np.min(theirs, axis=0), shipped))
+    verdicts = list(map(command.verdict, np.min(theirs, axis=0), shipped, strict=True))
     rows = [[*step, *row] for step, row in zip(PUBLISHED.items(), theirs, strict=True)]
     rows += [["liveclf", "", *shipped], ["Half the errors", "", *verdicts]]
     rows += [["liveclf + VTLN, not shipped", "", *warped]]

@@ -31,7 +31,7 @@ class Sources:
     def surroundings(self) -> Surroundings:
         return Surroundings(self.corpora, samples(self.work, "librispeech"))
 
-    def rows(self, name: str, collect: Callable[["Sources"], list[dict]]) -> list[dict]:
+    def rows(self, name: str, collect: Callable[[Sources], list[dict]]) -> list[dict]:
         """Listening takes minutes and fitting seconds, so the measures are kept in `work`."""
         if not (path := self.work / f"{name}.rows.json").exists():
             path.write_text(

@@ -44,7 +44,7 @@ class Head:
         return {"inputs": self.inputs, "layers": rounded}
 
     @classmethod
-    def from_card(cls, entry: dict[str, Any]) -> "Head":
+    def from_card(cls, entry: dict[str, Any]) -> Head:
         head = cls(list(map(str, entry["inputs"])), list(map(matrix, entry["layers"])))
         taken = [len(layer) - 1 for layer in head.layers]
         given = [len(head.inputs), *(layer.shape[1] for layer in head.layers[:-1])]

@@ -20,7 +20,7 @@ class Filters:
     """Bands by coefficients; orthonormal, so its transpose recovers the spectrum."""
 
     @classmethod
-    def from_librosa(cls) -> "Filters":
+    def from_librosa(cls) -> Filters:
         """For training and export. The model card carries the result: librosa is slow to start."""
         from librosa.feature import mfcc
         from librosa.filters import mel

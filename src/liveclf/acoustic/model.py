@@ -114,7 +114,7 @@ class Model:
         return Model.load, (self.path,)
 
     @classmethod
-    def load(cls, path: Path | str | None = None) -> "Model":
+    def load(cls, path: Path | str | None = None) -> Model:
         """The shipped model, a file from `liveclf train`, or a folder like `models/`."""
         path = Path(path) if path else cards.shipped()
         try:

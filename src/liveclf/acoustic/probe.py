@@ -46,7 +46,7 @@ class Probe:
         return {"classes": self.classes, "weights": self.weights.astype(float).round(6).tolist()}
 
     @classmethod
-    def from_card(cls, entry: dict[str, Any], inputs: int) -> "Probe":
+    def from_card(cls, entry: dict[str, Any], inputs: int) -> Probe:
         probe = cls(tuple(map(str, entry["classes"])), matrix(entry["weights"]))
         if probe.weights.shape != (inputs + 1, len(probe.classes)) or len(probe.classes) < 2:
             raise ValueError("a head does not fit the CNN")

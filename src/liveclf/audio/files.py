@@ -27,7 +27,7 @@ _PADDING_SECONDS = 0.2  # by which decoders may differ on a whole file's length
 _UNKNOWN_LENGTH = 2**63 - 1  # as libsndfile gives it for a FLAC that was encoded into a pipe
 
 
-def _stated_seconds(stream: "av.AudioStream", by_libsndfile: float) -> float:
+def _stated_seconds(stream: av.AudioStream, by_libsndfile: float) -> float:
     """The length that the file itself states, or 0 where the libraries only estimate it."""
     kind = stream.container.format.name
     if kind == "caf" and stream.codec_context.name.startswith("pcm"):
@@ -198,7 +198,7 @@ class AudioFile:
                     break
         return energy / max(1, frames)
 
-    def read(self, stop: Flag) -> Generator[Item, None, None]:
+    def read(self, stop: Flag) -> Generator[Item]:
         yield from self._notes
         frames = 0
         cut_off = False

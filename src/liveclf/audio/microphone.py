@@ -128,7 +128,7 @@ class Microphone:
         """The present moment on the audio's clock, which runs on through a fault."""
         return self._clock.audio_time(time.perf_counter())
 
-    def read(self, stop: threading.Event) -> Generator[Item, None, None]:
+    def read(self, stop: threading.Event) -> Generator[Item]:
         self._health = Health(self.name, self.rate, self.channel)
         self._position = 0
         try:

@@ -25,7 +25,7 @@ class Paced:
         self.paused = False
         self.speed = 1.0
 
-    def read(self, stop: Flag) -> Generator[Item, None, None]:
+    def read(self, stop: Flag) -> Generator[Item]:
         due = time.monotonic()
         for item in self._file.read(stop):
             if not isinstance(item, np.ndarray):

@@ -21,7 +21,7 @@ class Pipe:
     def __init__(self, rate: int) -> None:
         self.rate = rate
 
-    def read(self, stop: threading.Event) -> Generator[Item, None, None]:
+    def read(self, stop: threading.Event) -> Generator[Item]:
         chunks: queue.Queue[bytes] = queue.Queue(_QUEUED_CHUNKS)
 
         def pump() -> None:  # on its own thread, because a read cannot be interrupted portably

@@ -21,6 +21,6 @@ class Source(Protocol):
     channel: int
     """Counted from 1."""
 
-    def read(self, stop: Flag) -> Generator[Item, None, None]:
+    def read(self, stop: Flag) -> Generator[Item]:
         """Until the audio ends or `stop` is set."""
         ...

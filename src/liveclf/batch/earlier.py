@@ -33,7 +33,7 @@ class EarlierSession:
     edits: list[Edit]
 
     @classmethod
-    def of(cls, audio: Path) -> "EarlierSession | None":
+    def of(cls, audio: Path) -> EarlierSession | None:
         """None for a file that liveclf did not record."""
         path = audio.parent
         if audio.name != AUDIO or not (path / NAME).exists():

@@ -71,7 +71,7 @@ def run_dashboard(session: Session, stop: threading.Event) -> None:
 
 
 def run_screen(
-    make: Callable[[threading.Event], "App[None]"], session: Session, stop: threading.Event
+    make: Callable[[threading.Event], App[None]], session: Session, stop: threading.Event
 ) -> None:
     """`make` gets an event that is set when the audio has ended."""
     ended, closed, failures = threading.Event(), threading.Event(), list[BaseException]()

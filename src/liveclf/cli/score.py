@@ -99,7 +99,7 @@ def run_score(
             tell(f"error: {explain(error, prompt.where)}")
             result |= {"words": None, "failed": explain(error)}
         else:
-            result["words"] = list(map(_entry, targets, words))
+            result["words"] = list(map(_entry, targets, words, strict=True))
             if not as_json:
                 _print_table(prompt, targets, words)
         if as_json:

@@ -72,7 +72,7 @@ def register_prediction(
 
 
 def predict_register(model: Model, lang: str, clips: Sequence[LabelledClip]) -> list[Prediction]:
-    return list(map(register_prediction, clips, hear_utterances(model, lang, clips)))
+    return list(map(register_prediction, clips, hear_utterances(model, lang, clips), strict=True))
 
 
 def prompt_of(clip: LabelledClip, words: WordList, model: Model) -> list[Target]:

@@ -1,6 +1,7 @@
 """Cross-validation folds that keep each speaker on one side."""
 
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,7 +22,7 @@ def folds(
 ) -> list[tuple[Ints, Ints]]:
     """The indices to train and to test on. Every clip is tested once."""
     groups = units(speakers)
-    count = min(count, len(set(groups)), np.unique(labels, return_counts=True)[1].max())
+    count = min(count, len(set(groups)), max(Counter(labels).values()))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # a class with fewer clips than folds
         splits = list(

@@ -172,7 +172,7 @@ class Register(Task):
         heard = self._utterances
         if as_shipped is not model:
             heard = predict.hear_utterances(model, words.lang, self.clips)
-        self.before = list(map(predict.register_prediction, self.clips, heard))
+        self.before = list(map(predict.register_prediction, self.clips, heard, strict=True))
 
     def _fit(self, train: Sequence[int] | Ints) -> tuple[list[str], Probe]:
         rows, labels = (

@@ -67,7 +67,7 @@ class WordList:
     """What the list's maker may not have meant."""
 
     @classmethod
-    def of(cls, targets: Iterable[Target], lang: str, errors: Path | None = None) -> "WordList":
+    def of(cls, targets: Iterable[Target], lang: str, errors: Path | None = None) -> WordList:
         return cls(tuple(targets), lang, typical_errors(lang, errors))
 
 

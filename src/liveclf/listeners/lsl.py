@@ -12,7 +12,7 @@ class LslOutlet:
         """`now` gives the moment at the microphone, in seconds of audio."""
         try:
             import pylsl
-        except (ImportError, RuntimeError):
+        except ImportError, RuntimeError:
             raise UsageError(
                 "--lsl needs pylsl. Install liveclf with its lsl extra, or: pip install pylsl"
             ) from None

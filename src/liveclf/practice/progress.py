@@ -25,7 +25,7 @@ class Tally:
     tries: int
 
     @classmethod
-    def of(cls, verdicts: Iterable[str]) -> "Tally":
+    def of(cls, verdicts: Iterable[str]) -> Tally:
         counts = Counter(verdicts)
         return cls(counts["right"], counts.total())
 

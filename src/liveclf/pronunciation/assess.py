@@ -102,7 +102,7 @@ class Assessor:
         }
 
     def assess(self, attempts: Sequence[Attempt]) -> list[Assessment]:
-        return list(map(self._assess, attempts, self.measures(attempts)))
+        return list(map(self._assess, attempts, self.measures(attempts), strict=True))
 
     def _assess(self, attempt: Attempt, measures: dict[str, Floats]) -> Assessment:
         heads, thresholds = self._model.heads, self._model.thresholds

@@ -58,7 +58,7 @@ class Said:
     def counts(self) -> bool:
         return self.status not in ("struck", "excluded")
 
-    def is_same(self, other: "Said | Word") -> bool:
+    def is_same(self, other: Said | Word) -> bool:
         """Whether the two stand for one word that was said once."""
         return self.word == other.word and self.start < other.end and other.start < self.end
 
@@ -97,7 +97,7 @@ class Annotation:
             self.words.append(Said(word.start, word.end, word.word, status, word))
 
     @classmethod
-    def read(cls, events: Path, seconds: float | None, version: int) -> "Annotation":
+    def read(cls, events: Path, seconds: float | None, version: int) -> Annotation:
         return cls(read_events(events), seconds, version)
 
     def _blocks(self, keep_whole: bool) -> list[Span]:

@@ -179,7 +179,7 @@ class Seen(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return lines | {(name, entry, None) for name in others for entry in self.tiers[name]}
 
     @classmethod
-    def of(cls, lines: set[Line], stamp: str) -> "Seen":
+    def of(cls, lines: set[Line], stamp: str) -> Seen:
         ordered = _in_order(lines)
         tiers = {
             name: [entry for tier, entry, _ in ordered if tier == name] for name in EDITABLE_TIERS
@@ -240,7 +240,7 @@ class Corrections(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
         write_whole(folder / EDITS, content.decode() + "\n", sync=True)
 
     @classmethod
-    def read(cls, folder: Path) -> "Corrections | None":
+    def read(cls, folder: Path) -> Corrections | None:
         """None if nothing is stored."""
         path = folder / EDITS
         if not path.exists():

@@ -96,7 +96,7 @@ class Manifest:
         write_whole(folder / NAME, json.dumps(asdict(self), ensure_ascii=False, indent=2) + "\n")
 
     @classmethod
-    def read(cls, folder: Path) -> "Manifest":
+    def read(cls, folder: Path) -> Manifest:
         path = folder / NAME
         try:
             fields = json.loads(path.read_text(encoding="utf-8-sig"))

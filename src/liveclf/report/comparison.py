@@ -32,7 +32,7 @@ class Estimate:
     """None for a single speaker."""
 
     @classmethod
-    def of(cls, values: list[float]) -> "Estimate":
+    def of(cls, values: list[float]) -> Estimate:
         count = len(values)
         margin = None
         if count > 1:

@@ -50,17 +50,17 @@ class Found:
     def end(self) -> int:
         return int(self.origin + self.alignment.edges[-1])
 
-    def rated(self, said_p: float) -> "Found":
+    def rated(self, said_p: float) -> Found:
         return replace(self, said_p=said_p, confidence=round(said_p, 3))
 
-    def as_other(self, pattern: Pattern) -> "Found | None":
+    def as_other(self, pattern: Pattern) -> Found | None:
         """The same speech as another word, unless it is too short for that word's phones."""
         if len(phones := numbers(pattern.said)) > len(self.scores):
             return None
         hit = replace(self.hit, pattern=pattern)
         return replace(self, hit=hit, alignment=align(self.scores, phones))
 
-    def excludes(self, other: "Found") -> bool:
+    def excludes(self, other: Found) -> bool:
         """Two words cannot share their sounds, unless one is a phrase that holds the other."""
         # The alignment of "plastic" may take in the k of "cup", but the paths then do not meet.
         if not self.hit.meets(other.hit):

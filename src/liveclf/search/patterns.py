@@ -78,7 +78,7 @@ class Hit:
     last: int
     """The step of the closing boundary."""
 
-    def meets(self, other: "Hit") -> bool:
+    def meets(self, other: Hit) -> bool:
         """Whether their sounds share any step."""
         return max(self.first, other.first) < min(self.last, other.last)
 
@@ -129,7 +129,7 @@ class Patterns:
     """One pass scores every word, and words that begin alike share the work."""
 
     @classmethod
-    def of(cls, words: WordList, extra_leeway: float = 0) -> "Patterns":
+    def of(cls, words: WordList, extra_leeway: float = 0) -> Patterns:
         return cls(_patterns(words), words.lang, extra_leeway)
 
     def __init__(self, items: list[Pattern], lang: str, extra_leeway: float = 0) -> None:
@@ -252,7 +252,7 @@ class Patterns:
         entry = so_far[:-1] + first_step + np.arange(len(outside))
         ends = self.finished(self.advance(tokens, entry)) + (so_far[-1] - so_far)
         paths, lasts = ends.max(axis=1).tolist(), (first_step + ends.argmax(axis=1)).tolist()
-        return list(map(hit_from, self.items, paths, lasts))
+        return list(map(hit_from, self.items, paths, lasts, strict=True))
 
 
 def hit_from(pattern: Pattern, path: int, last: int) -> Hit:

@@ -69,4 +69,6 @@ class Scope:
         brightness = np.clip(1 + (decibels - self._peak_db) / _RANGE_DB, 0, 1)
         loud = brightness.max(axis=1) > 0.6
         hertz = pitch(audio)[1::3] if loud.any() else np.full(count, np.nan)
-        self.columns.extend(map(Column, brightness, np.where(loud, hertz, np.nan).tolist()))
+        self.columns.extend(
+            map(Column, brightness, np.where(loud, hertz, np.nan).tolist(), strict=True)
+        )
