@@ -9,7 +9,7 @@ from typer import Option
 
 from liveclf import __version__
 from liveclf.cli import windows
-from liveclf.cli.commands import learners, own_models, results, setup, spotting
+from liveclf.cli.commands import learners, own_models, results, review, setup, spotting
 from liveclf.cli.streams import set_encodings
 from liveclf.errors import LiveclfError, UsageError, explain
 
@@ -39,6 +39,7 @@ def liveclf(
 app.command()(spotting.demo)
 app.command()(spotting.listen)
 app.command()(spotting.replay)
+app.command()(review.review)
 app.command()(results.report)
 app.command()(learners.practice)
 app.command()(learners.score)

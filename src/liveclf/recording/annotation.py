@@ -146,12 +146,26 @@ class Annotation:
         ]
 
     @property
+    def ticks(self) -> list[Marker]:
+        """The words that were ticked as missed."""
+        return self._standing("missed", "unmissed")
+
+    @property
     def notes(self) -> list[Marker]:
         """A word that was ticked as missed has no boundaries yet, so it is one of them."""
         notes = [marker for marker in self.markers if marker.kind == "note"]
-        for tick in self._standing("missed", "unmissed"):
+        for tick in self.ticks:
             notes.append(Marker(tick.start, "note", f"missed: {tick.text}"))
         return sorted(notes, key=lambda note: note.start)
+
+    def uncovered_near_misses(self) -> list[NearMiss]:
+        """Those that no word or excluded stretch has since covered."""
+        words = [Span(said.start, said.end, said.word) for said in self.words]
+        return [
+            miss
+            for miss in self.near_misses
+            if not (self.is_excluded(miss) or span_at(words, (miss.start + miss.end) / 2))
+        ]
 
     def is_excluded(self, item: Word | Utterance | NearMiss | Said) -> bool:
         return span_at(self.excluded, (item.start + item.end) / 2) is not None

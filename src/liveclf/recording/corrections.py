@@ -36,7 +36,7 @@ class Corrector:
         self._folder = folder
         self.draft = Draft(folder.annotation)
         self.praat = PraatReader(folder.path / TEXTGRID, self.draft)
-        self._measurer = Measurer(folder, model)
+        self.measurer = Measurer(folder, model)
 
     def read(self) -> Corrections:
         """The stored edits, followed by the TextGrid's latest changes."""
@@ -50,7 +50,7 @@ class Corrector:
         predicted = self.draft.annotation
         annotation = copy.copy(predicted)
         edits = corrections.edits
-        measurer = self._measurer
+        measurer = self.measurer
         measurer.begin(corrections.measured)
 
         stretches_changed = correct_stretches(annotation, edits, self.draft)

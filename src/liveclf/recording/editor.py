@@ -38,6 +38,10 @@ class Editor:
     def can_undo(self) -> bool:
         return bool(self.folder.corrections and self.folder.corrections.actions)
 
+    def listed(self, label: str) -> str:
+        """The listed word that a label stands for, or else the label."""
+        return self._corrector.measurer.listed(label)
+
     def refresh(self) -> bool:
         """Take in what was saved in Praat or elsewhere. Returns whether the edits changed."""
         before = self.edits

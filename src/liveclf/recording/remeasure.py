@@ -25,11 +25,13 @@ from liveclf.recording.folder import Folder
 from liveclf.recording.in_context import fitted, judged_utterance, judged_word
 from liveclf.recording.own_model import find_model, installed_model, list_for
 from liveclf.recording.textgrid import Interval
-from liveclf.search.patterns import Patterns
+from liveclf.search.patterns import Pattern, Patterns
 from liveclf.units import RATE, STEP
 
 NUDGE_SECONDS = 0.05
 """A word whose boundaries moved no further than this is the same sound, and is not judged anew."""
+PLAIN_MARK = "."
+"""After a listed word in a label, it says that no ending followed."""
 _LONGEST_SECONDS = 60
 _BEFORE_SECONDS, _AFTER_SECONDS = 1.5, 0.7  # heard around an utterance's start and a word's end
 _MODEL_IN_USE = threading.Lock()  # recordings share their models
@@ -44,6 +46,11 @@ def _still_holds(place: Interval, word: Word) -> bool:
         return False
     last_middle = ((word.phones[-1].start or word.end) + word.end) / 2
     return place.start < (word.phones[1].end or word.start) and place.end > last_middle
+
+
+def _label_for(pattern: Pattern) -> str:
+    """The label that asks for just this form."""
+    return normalise(pattern.form) + ("" if pattern.is_form else PLAIN_MARK)
 
 
 class Measurer:
@@ -104,7 +111,7 @@ class Measurer:
         words = []
         for word, place in places.items():
             measured = self._use((word, place))
-            said = Said(place.start, place.end, self._listed(place.label), "corrected", None, word)
+            said = Said(place.start, place.end, self.listed(place.label), "corrected", None, word)
             if measured:
                 said = replace(said, measured=measured.word, is_judged=measured.is_judged)
             words.append(said)
@@ -132,9 +139,11 @@ class Measurer:
     def _spellings(self) -> dict[str, str]:
         manifest = self._folder.manifest
         spelt = {normalise(form): word for word, its in manifest.forms().items() for form in its}
-        return spelt | {normalise(word): word for word in manifest.settings["words"]}
+        for mark in (PLAIN_MARK, ""):
+            spelt |= {normalise(word) + mark: word for word in manifest.settings["words"]}
+        return spelt
 
-    def _listed(self, label: str) -> str:
+    def listed(self, label: str) -> str:
         """The listed word that a label stands for, or else the label."""
         return self._spellings.get(normalise(label), label)
 
@@ -188,19 +197,20 @@ class Measurer:
 
     def _word(self, track: Track, word: WordId, place: Interval) -> Word | None:
         manifest = self._folder.manifest
-        listed = self._listed(place.label)
+        listed = self.listed(place.label)
         try:
             words = list_for(manifest, self._model, listed)
         except LiveclfError:
             return None
         patterns = Patterns.of(words)
         before = self._prediction(word, listed)
-        # A label that is a form settles it. The plain word leaves the form open, unless the
-        # pipeline heard one that is still all there: it also had the written words to go by.
+        # A label that is a form, or is marked as plain, settles it. The bare word leaves the form
+        # open, unless the pipeline heard one that is still all there: it also had the written
+        # words to go by.
         form = normalise(place.label)
         if form == normalise(listed) and before and _still_holds(place, before):
             form = normalise(before.form)
-        if its := [p for p in patterns.items if p.is_form and normalise(p.form) == form]:
+        if its := [p for p in patterns.items if _label_for(p) == form]:
             patterns = Patterns(its, words.lang)
         times = place.start, place.end
         moved = max(abs(place.start - word.start), abs(place.end - word.end))

@@ -11,7 +11,7 @@ import soxr
 
 from liveclf.audio.cut import cut
 from liveclf.events import Vowel
-from liveclf.recording.annotation import Said, Span, span_at
+from liveclf.recording.annotation import Said
 from liveclf.recording.folder import Folder
 from liveclf.report import charts
 from liveclf.report.comparison import compare
@@ -88,13 +88,9 @@ def _detections(folder: Folder) -> list[Playable]:
 
 
 def _near_misses(folder: Folder) -> list[Playable]:
-    """Those that no word has since covered."""
-    annotation = folder.annotation
-    words = [Span(said.start, said.end, said.word) for said in annotation.words]
     return [
         Playable(folder, Said(miss.start, miss.end, miss.word, "predicted", None), miss.confidence)
-        for miss in annotation.near_misses
-        if not (annotation.is_excluded(miss) or span_at(words, (miss.start + miss.end) / 2))
+        for miss in folder.annotation.uncovered_near_misses()
     ]
 
 

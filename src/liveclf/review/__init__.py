@@ -1,0 +1,1 @@
+"""Check and correct finished recordings in the browser. `static/` holds the page."""
