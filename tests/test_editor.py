@@ -194,6 +194,16 @@ def test_saving_a_textgrid_that_was_opened_earlier_takes_nothing_back(editor):
         assert read_tiers(GRID, ["words"])["words"] == [(1.0, 1.5, text), MISS]
 
 
+def test_a_childs_voice_shows_in_praat_and_can_be_changed_back_there(editor):
+    predicted = utterances(editor)
+    editor.apply(SetVoice(1, 1.5, "child"))
+    editor.export()
+    assert read_tiers(GRID, ["utterances"])["utterances"] == [(1, 1.5, "child"), (3, 3.5, "adult")]
+    label(in_praat(), UTTERANCES, 1.2, "adult")
+    editor.refresh()
+    assert utterances(editor) == predicted
+
+
 STEPS = st.sampled_from(["remove", "undo", "export", "open", "ball", "whisk", ""])
 
 

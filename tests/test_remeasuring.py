@@ -5,8 +5,10 @@ import shutil
 import threading
 from pathlib import Path
 
+import parselmouth
 import pytest
 from helpers import Scripted, demo, read_table, run, speech
+from parselmouth.praat import call
 
 from liveclf import Pipeline
 from liveclf.acoustic.model import Model
@@ -16,7 +18,7 @@ from liveclf.prosody.baselines import STYLE
 from liveclf.recording.draft import word_id
 from liveclf.recording.editor import Editor
 from liveclf.recording.edits import AddUtterance, AddWord, MoveWord, RemoveWord
-from liveclf.recording.textgrid import Interval
+from liveclf.recording.textgrid import Interval, read_tiers
 
 FOLDER = Path("study/rec")
 MODEL = Path("study/lab.model")
@@ -95,6 +97,26 @@ def test_a_moved_plural_stays_one_until_its_ending_is_cut_off(model):
     for end, form in ((said.end + 0.1, "cats"), (said.measured.phones[-1].start - 0.03, "cat")):
         editor.apply(MoveWord(word_id(said), said.start - 0.1, end))
         assert editor.folder.annotation.words[0].measured.form == form
+
+
+def test_the_textgrids_phones_follow_the_words_until_a_person_changes_them(model):
+    editor = record(model)
+    path = FOLDER / "audio.TextGrid"
+    said = editor.predicted.words[0]
+    for later in (0.02, 0.04):
+        editor.apply(MoveWord(word_id(said), said.start + later, said.end))
+        editor.export()
+        parselmouth.read(str(path)).save(str(path))
+        first = read_tiers(path, ["phones"])["phones"][0]
+        assert first.start == pytest.approx(said.start + later)
+        assert Editor(FOLDER).folder.notices == []
+    grid = parselmouth.read(str(path))
+    call(grid, "Set interval text", 3, 2, "mine")
+    grid.save(str(path))
+    for _ in range(2):
+        editor.undo()
+        editor.export()
+        assert read_tiers(path, ["phones"])["phones"][0] == first._replace(label="mine")
 
 
 def test_half_an_utterance_is_measured_by_itself_and_keeps_its_register(model):

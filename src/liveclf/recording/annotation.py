@@ -83,6 +83,8 @@ class Annotation:
         self.utterances = [e for e in events if isinstance(e, Utterance)]
         self.utterance_status: dict[float, Status] = {}
         """By their starts, the utterances that a person has checked or corrected."""
+        self.voice_corrected: set[float] = set()
+        """The starts of those whose voice a person changed."""
         self.removed: list[Said] = []
         """The words and near misses that a person turned down afterwards."""
         struck = {

@@ -21,6 +21,7 @@ class Draft:
         self.annotation = annotation
         self._interval_tiers = interval_tiers(annotation)
         self.tiers = {name: self._interval_tiers[name] for name in EDITABLE_TIERS}
+        self.phones = self._interval_tiers["phones"]
         self.ids = [word_id(said) for said in annotation.words]
         """One for each of the annotation's words."""
         words = list(zip(self.ids, annotation.words, strict=True))

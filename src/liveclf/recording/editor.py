@@ -1,7 +1,6 @@
 """Correct one recording step by step. Every step is saved at once, and can be undone."""
 
 import contextlib
-import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,10 +9,9 @@ from liveclf.recording.corrections import Corrector, write_corrected_table, writ
 from liveclf.recording.draft import Draft
 from liveclf.recording.edits import Corrections, Edit, checked_edit
 from liveclf.recording.folder import open_folder
+from liveclf.recording.from_praat import new_stamp
 from liveclf.recording.manifest import Manifest
 from liveclf.recording.writer import claim_briefly
-
-_STAMP_BYTES = 3
 
 
 class Editor:
@@ -85,14 +83,16 @@ class Editor:
             corrections = self._corrector.read()
             self._corrector.apply(corrections)
             corrected = Draft(self.folder.annotation)
+            praat = self._corrector.praat
             is_behind = corrected.tiers != corrections.textgrid.tiers
+            is_behind |= praat.our_phones not in (None, corrected.phones)
             if is_behind:
-                corrections.note(corrected.seen(secrets.token_hex(_STAMP_BYTES)))
+                corrections.note(corrected.seen(new_stamp(corrected.phones)))
                 self.folder.corrections = corrections
             # First, so that a TextGrid that stays as it was is still known by its stamp.
             write_edits(self.folder)
             if is_behind:
-                self._corrector.praat.rewrite(corrections.textgrid)
+                praat.rewrite(corrections.textgrid, corrected.phones)
         write_corrected_table(self.folder)
 
     @contextlib.contextmanager

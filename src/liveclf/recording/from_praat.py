@@ -1,6 +1,8 @@
 """Turn what a person changed in the TextGrid into edits."""
 
 import bisect
+import secrets
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,6 +31,7 @@ from liveclf.recording.edits import (
 )
 from liveclf.recording.praat_file import Tier, as_shown, read_grid
 from liveclf.recording.textgrid import (
+    CHILD,
     GAP,
     NOT_SPEECH,
     STAMP,
@@ -41,7 +44,18 @@ from liveclf.recording.textgrid import (
 )
 from liveclf.storage.text import write_whole
 
-_VOICE_LABELS: dict[str, Voice] = {NOT_SPEECH: "infant", "child": "child"}
+_VOICE_LABELS: dict[str, Voice] = {NOT_SPEECH: "infant", CHILD: "child"}
+_STAMP_BYTES = 3
+
+
+def new_stamp(phones: list[Interval]) -> str:
+    """It ends in a checksum, which later tells whether a person has changed those phones."""
+    return secrets.token_hex(_STAMP_BYTES) + _checksum(phones)
+
+
+def _checksum(entries: list[Interval]) -> str:
+    text = "".join(f"{start:.3f} {end:.3f} {label}\n" for start, end, label in entries)
+    return f"{zlib.crc32(text.encode()):08x}"
 
 
 class PraatReader:
@@ -53,6 +67,9 @@ class PraatReader:
         self._content: bytes | None = None
         self._grid: list[Tier] = []
         self._tiers: Tiers = {}
+        self._stamp = ""
+        self.our_phones: list[Interval] | None = None
+        """The file's phones, unless a person has changed them."""
         self.notices: list[str] = []
         """What was changed in the file, but has no effect."""
 
@@ -66,8 +83,12 @@ class PraatReader:
         self._tiers = {name: labelled(tier) for name, tier in editable.items()}
         self._grid = grid
         self._content = content
+        self._stamp = next((t.name.removeprefix(STAMP) for t in grid if is_stamp(t)), "")
+        self.our_phones = self._untouched_phones()
         others = [tier for tier in grid if not any(tier is its for its in editable.values())]
         drafted = {tier.name: labelled(tier) for tier in draft.grid if tier.name not in editable}
+        if self.our_phones is not None:
+            drafted["phones"] = self.our_phones
         self.notices = [
             f"What was entered in the tier {tier.name!r} is kept, but not used. "
             f"Corrections go in the tiers {', '.join(EDITABLE_TIERS)}."
@@ -80,6 +101,14 @@ class PraatReader:
                 "Give an excluded stretch another label."
             )
 
+    def _untouched_phones(self) -> list[Interval] | None:
+        try:
+            phones = labelled(tier_named(self._grid, "phones", self._path))
+        except LiveclfError:
+            return None
+        is_ours = phones == self._draft.phones or self._stamp.endswith(_checksum(phones))
+        return phones if is_ours else None
+
     def with_changes(self, corrections: Corrections) -> Corrections:
         """Adds to those corrections what has changed in the file.
 
@@ -88,7 +117,7 @@ class PraatReader:
         """
         self._read()
         draft = self._draft
-        stamp = next((tier.name.removeprefix(STAMP) for tier in self._grid if is_stamp(tier)), "")
+        stamp = self._stamp
         seen = corrections.last_seen(stamp) or draft.seen(stamp)
         before = seen.tiers
         now = {name: _as_shown(tier, before[name]) for name, tier in self._tiers.items()}
@@ -107,11 +136,12 @@ class PraatReader:
         corrections.note(Seen(now, word_ids, stamp))
         return corrections
 
-    def rewrite(self, seen: Seen) -> None:
+    def rewrite(self, seen: Seen, phones: list[Interval]) -> None:
         """Put those tiers in the file, and keep its others. A file just saved is left alone."""
-        new = {id(tier_named(self._grid, name, self._path)): name for name in EDITABLE_TIERS}
+        tiers = seen.tiers if self.our_phones is None else seen.tiers | {"phones": phones}
+        new = {id(tier_named(self._grid, name, self._path)): name for name in tiers}
         grid = [
-            Tier(tier.name, list(seen.tiers[new[id(tier)]])) if id(tier) in new else tier
+            Tier(tier.name, list(tiers[new[id(tier)]])) if id(tier) in new else tier
             for tier in self._grid
         ]
         text = stamped_text(grid, self._draft.annotation, seen.stamp)

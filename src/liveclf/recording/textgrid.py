@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from liveclf.errors import LiveclfError
+from liveclf.events import Utterance
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.praat_file import Tier, grid_text, read_grid
 from liveclf.storage.text import printable
@@ -14,6 +15,8 @@ GAP = "gap"
 """The label of lost audio in the tier `excluded`."""
 NOT_SPEECH = "not speech"
 """The label of an infant's sounds in the tier `utterances`, where `infant` is a register."""
+CHILD = "child"
+"""The label of an utterance that a person has called a child's."""
 STAMP = "liveclf "
 """Starts the name of an empty tier that tells one rewriting of the file from another."""
 _SHORTEST = 0.001  # seconds; Praat refuses a TextGrid of no length
@@ -43,12 +46,18 @@ def _disjoint(spans: Iterable[tuple[float, float, str]], seconds: float) -> list
     return placed
 
 
+def _utterance_label(utterance: Utterance, annotation: Annotation) -> str:
+    if utterance.voice == "child" and utterance.start in annotation.voice_corrected:
+        return CHILD
+    return NOT_SPEECH if utterance.voice == "infant" else utterance.register
+
+
 def interval_tiers(annotation: Annotation) -> Tiers:
     words = [said for said in annotation.words if said.counts]
     phones = [phone for said in words if said.measured for phone in said.measured.phones]
     spans: dict[str, list[tuple[float, float, str]]] = {
         "utterances": [
-            (u.start, u.end, NOT_SPEECH if u.voice == "infant" else u.register)
+            (u.start, u.end, _utterance_label(u, annotation))
             for u in annotation.utterances
             if not annotation.is_excluded(u)
         ],

@@ -53,6 +53,7 @@ def correct_utterances(
         annotation.utterances.append(utterance)
         if status:
             annotation.utterance_status[utterance.start] = status
+    annotation.voice_corrected = {u.start for u, changes in changed.items() if "voice" in changes}
     return changed
 
 
