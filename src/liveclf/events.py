@@ -110,9 +110,14 @@ class Prosody:
     """In vowels, how far the strongest band under 0.6 kHz stands above that from 1.1 to 4.3 kHz."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Utterance(Prosody, _Stretch):
     """A stretch of speech, with or without a target."""
+
+    text: str | None = None
+    """What a recogniser wrote down. None if none was used, and empty if it heard no words."""
+    text_times: tuple[float, ...] | None = None
+    """Roughly when each word of `text` was said, so that an utterance can be divided."""
 
 
 @dataclass(frozen=True)

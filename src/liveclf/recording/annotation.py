@@ -81,6 +81,7 @@ class Annotation:
         ]
         self.near_misses = [e for e in events if isinstance(e, NearMiss)]
         self.utterances = [e for e in events if isinstance(e, Utterance)]
+        self.is_transcribed = any(u.text is not None for u in self.utterances)
         self.utterance_status: dict[float, Status] = {}
         """By their starts, the utterances that a person has checked or corrected."""
         self.voice_corrected: set[float] = set()

@@ -43,10 +43,15 @@ COLUMNS: Columns = {
     "unmeasured": ("Why a word's pitch or formants are missing.", None),
 }
 _SINCE_FORMAT_2 = ("form", "voice", "unmeasured")
-CORPUS_COLUMNS = COLUMNS | {
-    "file": ("The file that was replayed, from the corpus's folder.", None),
-    "speaker": ("Who speaks in that file, where that was given.", None),
-}
+TRANSCRIBED: Columns = {"text": ("A note's or a warning's text, or an utterance's words.", None)}
+CORPUS_COLUMNS = (
+    COLUMNS
+    | TRANSCRIBED
+    | {
+        "file": ("The file that was replayed, from the corpus's folder.", None),
+        "speaker": ("Who speaks in that file, where that was given.", None),
+    }
+)
 _TRIAL_TYPES = {
     "word": "A target word.",
     "struck_word": "A detection that was struck out during the session.",

@@ -13,7 +13,9 @@ from liveclf.storage.text import write_whole
 
 DERIVED: dict[str, Callable[[Annotation, bids.Columns], str]] = {
     "events.tsv": lambda annotation, columns: bids.table(bids.rows(annotation), columns),
-    "events.json": lambda _, columns: bids.sidecar(columns),
+    "events.json": lambda annotation, columns: bids.sidecar(
+        columns | bids.TRANSCRIBED if annotation.is_transcribed else columns
+    ),
     TEXTGRID: lambda annotation, _: textgrid(annotation),
 }
 

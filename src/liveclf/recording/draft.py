@@ -6,7 +6,13 @@ from liveclf.events import NearMiss
 from liveclf.recording.annotation import Annotation, Said
 from liveclf.recording.edits import EDITABLE_TIERS, Seen, WordId
 from liveclf.recording.praat_file import Tier
-from liveclf.recording.textgrid import all_tiers, interval, interval_tiers, textgrid
+from liveclf.recording.textgrid import (
+    FOLLOWING_TIERS,
+    all_tiers,
+    interval,
+    interval_tiers,
+    textgrid,
+)
 
 
 def word_id(word: Said | NearMiss) -> WordId:
@@ -21,7 +27,7 @@ class Draft:
         self.annotation = annotation
         self._interval_tiers = interval_tiers(annotation)
         self.tiers = {name: self._interval_tiers[name] for name in EDITABLE_TIERS}
-        self.phones = self._interval_tiers["phones"]
+        self.following = {n: its for n, its in self._interval_tiers.items() if n in FOLLOWING_TIERS}
         self.ids = [word_id(said) for said in annotation.words]
         """One for each of the annotation's words."""
         words = list(zip(self.ids, annotation.words, strict=True))

@@ -74,25 +74,27 @@ class Editor:
             manifest.write(self.folder.path)
             self.folder.manifest = manifest
 
-    def export(self) -> None:
+    def export(self, always_stamp: bool = False) -> None:
         """Show the corrections in the TextGrid and in `corrected_events.tsv`.
 
         For a long recording this takes longer than a step does, so call it when the user pauses.
+        A stamp lets a person's changes be told from liveclf's, even after the predictions change.
         """
         with claim_briefly(self.folder.path):
             corrections = self._corrector.read()
             self._corrector.apply(corrections)
             corrected = Draft(self.folder.annotation)
             praat = self._corrector.praat
-            is_behind = corrected.tiers != corrections.textgrid.tiers
-            is_behind |= praat.our_phones not in (None, corrected.phones)
+            following = {name: corrected.following[name] for name in praat.untouched}
+            is_behind = always_stamp or corrected.tiers != corrections.textgrid.tiers
+            is_behind |= praat.untouched != following
             if is_behind:
-                corrections.note(corrected.seen(new_stamp(corrected.phones)))
+                corrections.note(corrected.seen(new_stamp(following)))
                 self.folder.corrections = corrections
             # First, so that a TextGrid that stays as it was is still known by its stamp.
             write_edits(self.folder)
             if is_behind:
-                praat.rewrite(corrections.textgrid, corrected.phones)
+                praat.rewrite(corrections.textgrid, following)
         write_corrected_table(self.folder)
 
     @contextlib.contextmanager

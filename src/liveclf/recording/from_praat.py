@@ -35,6 +35,7 @@ from liveclf.recording.textgrid import (
     GAP,
     NOT_SPEECH,
     STAMP,
+    TRANSCRIPT,
     Interval,
     Tiers,
     is_stamp,
@@ -48,9 +49,9 @@ _VOICE_LABELS: dict[str, Voice] = {NOT_SPEECH: "infant", CHILD: "child"}
 _STAMP_BYTES = 3
 
 
-def new_stamp(phones: list[Interval]) -> str:
-    """It ends in a checksum, which later tells whether a person has changed those phones."""
-    return secrets.token_hex(_STAMP_BYTES) + _checksum(phones)
+def new_stamp(following: Tiers) -> str:
+    """It ends in checksums, which later tell whether a person has changed those tiers."""
+    return secrets.token_hex(_STAMP_BYTES) + "".join(map(_checksum, following.values()))
 
 
 def _checksum(entries: list[Interval]) -> str:
@@ -68,8 +69,8 @@ class PraatReader:
         self._grid: list[Tier] = []
         self._tiers: Tiers = {}
         self._stamp = ""
-        self.our_phones: list[Interval] | None = None
-        """The file's phones, unless a person has changed them."""
+        self.untouched: Tiers = {}
+        """The file's phones and its transcript, unless a person has changed them."""
         self.notices: list[str] = []
         """What was changed in the file, but has no effect."""
 
@@ -84,11 +85,10 @@ class PraatReader:
         self._grid = grid
         self._content = content
         self._stamp = next((t.name.removeprefix(STAMP) for t in grid if is_stamp(t)), "")
-        self.our_phones = self._untouched_phones()
+        self.untouched = self._untouched()
         others = [tier for tier in grid if not any(tier is its for its in editable.values())]
         drafted = {tier.name: labelled(tier) for tier in draft.grid if tier.name not in editable}
-        if self.our_phones is not None:
-            drafted["phones"] = self.our_phones
+        drafted |= self.untouched
         self.notices = [
             f"What was entered in the tier {tier.name!r} is kept, but not used. "
             f"Corrections go in the tiers {', '.join(EDITABLE_TIERS)}."
@@ -101,13 +101,19 @@ class PraatReader:
                 "Give an excluded stretch another label."
             )
 
-    def _untouched_phones(self) -> list[Interval] | None:
-        try:
-            phones = labelled(tier_named(self._grid, "phones", self._path))
-        except LiveclfError:
-            return None
-        is_ours = phones == self._draft.phones or self._stamp.endswith(_checksum(phones))
-        return phones if is_ours else None
+    def _untouched(self) -> Tiers:
+        untouched: Tiers = {}
+        for name, drafted in self._draft.following.items():
+            with contextlib.suppress(LiveclfError):
+                entries = labelled(tier_named(self._grid, name, self._path))
+                if entries == drafted or _checksum(entries) in self._stamp:
+                    untouched[name] = entries
+        if TRANSCRIPT in self._draft.following and not self._has_transcript():
+            untouched[TRANSCRIPT] = []  # the file is older than the transcript
+        return untouched
+
+    def _has_transcript(self) -> bool:
+        return any(tier.name.strip().lower() == TRANSCRIPT for tier in self._grid)
 
     def with_changes(self, corrections: Corrections) -> Corrections:
         """Adds to those corrections what has changed in the file.
@@ -136,13 +142,15 @@ class PraatReader:
         corrections.note(Seen(now, word_ids, stamp))
         return corrections
 
-    def rewrite(self, seen: Seen, phones: list[Interval]) -> None:
+    def rewrite(self, seen: Seen, following: Tiers) -> None:
         """Put those tiers in the file, and keep its others. A file just saved is left alone."""
-        tiers = seen.tiers if self.our_phones is None else seen.tiers | {"phones": phones}
-        new = {id(tier_named(self._grid, name, self._path)): name for name in tiers}
+        tiers = seen.tiers | following
+        old = list(self._grid)
+        if TRANSCRIPT in tiers and not self._has_transcript():
+            old.append(Tier(TRANSCRIPT, []))
+        new = {id(tier_named(old, name, self._path)): name for name in tiers}
         grid = [
-            Tier(tier.name, list(tiers[new[id(tier)]])) if id(tier) in new else tier
-            for tier in self._grid
+            Tier(tier.name, list(tiers[new[id(tier)]])) if id(tier) in new else tier for tier in old
         ]
         text = stamped_text(grid, self._draft.annotation, seen.stamp)
         if self._path.read_bytes() == self._content:

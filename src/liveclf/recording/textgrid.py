@@ -17,6 +17,9 @@ NOT_SPEECH = "not speech"
 """The label of an infant's sounds in the tier `utterances`, where `infant` is a register."""
 CHILD = "child"
 """The label of an utterance that a person has called a child's."""
+TRANSCRIPT = "transcript"
+FOLLOWING_TIERS = ("phones", TRANSCRIPT)
+"""They follow the corrections, until a person changes them."""
 STAMP = "liveclf "
 """Starts the name of an empty tier that tells one rewriting of the file from another."""
 _SHORTEST = 0.001  # seconds; Praat refuses a TextGrid of no length
@@ -71,6 +74,9 @@ def interval_tiers(annotation: Annotation) -> Tiers:
             *((g.start, g.end, GAP) for g in annotation.gaps),
         ],
     }
+    if annotation.is_transcribed:
+        kept = (u for u in annotation.utterances if not annotation.is_excluded(u))
+        spans[TRANSCRIPT] = [(u.start, u.end, u.text or "") for u in kept]
     return {name: _disjoint(tier, _length(annotation)) for name, tier in spans.items()}
 
 
@@ -82,10 +88,10 @@ def all_tiers(annotation: Annotation, tiers: Tiers | None = None) -> list[Tier]:
     """`tiers` stand in for the annotation's `interval_tiers`."""
     tiers = tiers or interval_tiers(annotation)
     points = [(at, at, text) for at, text in _markers(annotation).items()]
-    return [
-        *(Tier(name, list(intervals)) for name, intervals in tiers.items()),
-        Tier("markers", points, has_points=True),
-    ]
+    grid = [Tier(name, list(intervals)) for name, intervals in tiers.items()]
+    grid.append(Tier("markers", points, has_points=True))
+    # Praat scripts go by a tier's number, so the one that may be absent comes last.
+    return sorted(grid, key=lambda tier: tier.name == TRANSCRIPT)
 
 
 def textgrid(annotation: Annotation, tiers: Tiers | None = None, stamp: str = "") -> str:

@@ -18,6 +18,8 @@ _MEASURES = {  # by the summary's column: the title, a factor for its unit, and 
     "phones_per_s": ("Speech rate (phones/s)", 1, 2),
     "word_duration": ("Word duration (ms)", 1000, 0),
     "tokens_per_minute": ("Tokens per minute", 1, 2),
+    "words_per_minute": ("Spoken words per minute", 1, 1),
+    "words_per_utterance": ("Utterance length (words)", 1, 2),
     "vowel_space_hz2": ("Vowel space (1000 Hz²)", 0.001, 1),
 }
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from scipy.spatial import ConvexHull, QhullError
 
 from liveclf.recording import bids
-from liveclf.report.study import NO_BLOCK, Cell
+from liveclf.report.study import NO_BLOCK, Cell, spoken_words
 
 _CORNERS = 3  # the fewest vowels that enclose an area
 
@@ -23,7 +23,9 @@ def summary_rows(cells: list[Cell]) -> list[bids.Row]:
     rows = []
     for its_cells in by_speaker.values():
         vowels = _shared_vowels(its_cells)
-        rows += [_row(cell) | _vowel_space(_formants(cell), vowels) for cell in its_cells]
+        rows += [
+            _row(cell) | _talk(cell) | _vowel_space(_formants(cell), vowels) for cell in its_cells
+        ]
     return rows
 
 
@@ -59,6 +61,21 @@ def _row(cell: Cell) -> bids.Row:
         "word_f0_median_hz": _median((word.f0_median_hz for word in measured), 1),
         "left_out_s": round(sum(cell.left_out_seconds.values()), 2),
         "left_out_tokens": cell.left_out_words.total(),
+    }
+
+
+def _talk(cell: Cell) -> bids.Row:
+    """Nothing unless every utterance has a transcript: a part would pass for the whole."""
+    counts = [count for u in cell.utterances if (count := spoken_words(u)) is not None]
+    speaking_seconds = sum(u.end - u.start for u in cell.utterances)
+    if len(counts) < len(cell.utterances) or not (speaking_seconds and cell.seconds):
+        return {}
+    lengths = [count for count in counts if count]
+    return {
+        "spoken_words": sum(counts),
+        "words_per_minute": round(60 * sum(counts) / cell.seconds, 1),
+        "words_per_speaking_minute": round(60 * sum(counts) / speaking_seconds, 1),
+        "words_per_utterance": round(statistics.fmean(lengths), 2) if lengths else None,
     }
 
 

@@ -99,7 +99,7 @@ class Study:
         spans = list(numbers)
         for number, utterance in enumerate(utterances, 1):
             cell, row = place(utterance.start, utterance.end, annotation.status_of(utterance))
-            row["utterance"] = number
+            row |= {"utterance": number, "spoken_words": spoken_words(utterance)}
             self.utterance_rows.append(bids.utterance_row(utterance, None) | row)
             if counts(utterance.voice):
                 cell.utterances.append(utterance)
@@ -150,6 +150,11 @@ class Study:
                 "so every voice in them counts."
             )
         return [caveat for caveat in caveats if caveat]
+
+
+def spoken_words(utterance: Utterance) -> int | None:
+    """All the words of its transcript, listed or not."""
+    return None if utterance.text is None else len(utterance.text.split())
 
 
 def _name(folder: Folder) -> str:

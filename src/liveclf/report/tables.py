@@ -13,10 +13,12 @@ _COLUMNS = {
         register register_p error_p error f0_median_hz intensity_db vowel vowel_duration f1_hz
         f2_hz unmeasured""",
     "utterances.tsv": f"""{_FIRST} corrected onset duration utterance voice register register_p
-        f0_median_hz f0_range_st f0_movement_st_per_s intensity_db phones_per_s""",
+        f0_median_hz f0_range_st f0_movement_st_per_s intensity_db phones_per_s spoken_words
+        text""",
     "summary.tsv": f"""{_FIRST} minutes speaking_s utterances words tokens tokens_checked
         tokens_per_minute utterance_duration f0_median_hz f0_range_st phones_per_s word_duration
-        word_f0_median_hz vowel_space_hz2 vowel_space_vowels left_out_s left_out_tokens""",
+        word_f0_median_hz vowel_space_hz2 vowel_space_vowels left_out_s left_out_tokens
+        spoken_words words_per_minute words_per_speaking_minute words_per_utterance""",
 }
 _HEADING = _FIRST.replace(" ", "\t").encode()
 

@@ -30,7 +30,8 @@ def correct_utterances(
     predicted = {(u.start, min(u.end, length)): u for u in annotation.utterances}
     places = _places(list(predicted), edits)
     added = [place for place in places if place not in predicted]
-    utterances = predicted | dict(zip(added, measure(added), strict=True))
+    measured = [_with_text(utterance, annotation) for utterance in measure(added)]
+    utterances = predicted | dict(zip(added, measured, strict=True))
     labels: list[list[Label]] = [[] for _ in places]
     for edit in edits:
         if isinstance(edit, Label):
@@ -55,6 +56,21 @@ def correct_utterances(
             annotation.utterance_status[utterance.start] = status
     annotation.voice_corrected = {u.start for u, changes in changed.items() if "voice" in changes}
     return changed
+
+
+def _with_text(placed: Utterance, annotation: Annotation) -> Utterance:
+    """An utterance that a person placed takes the words that were written down within it."""
+    if not annotation.is_transcribed:
+        return placed
+    words = [
+        (word, at)
+        for old in annotation.utterances
+        if old.start < placed.end and placed.start < old.end
+        for word, at in zip((old.text or "").split(), old.text_times or (), strict=False)
+        if placed.start <= at < placed.end
+    ]
+    text = " ".join(word for word, _ in words)
+    return replace(placed, text=text, text_times=tuple(at for _, at in words))
 
 
 def _middle(place: Times) -> float:
