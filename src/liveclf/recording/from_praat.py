@@ -1,6 +1,7 @@
 """Turn what a person changed in the TextGrid into edits."""
 
 import bisect
+import contextlib
 import secrets
 import zlib
 from collections.abc import Iterator
