@@ -86,6 +86,13 @@ def test_a_whole_file_has_no_gap_and_no_warning(suffix):
     assert read(write(f"a.{suffix}")) == (near(BEEP_AT), [], "")
 
 
+def test_a_bare_stream_that_outlasts_its_guessed_length_is_not_damaged():
+    """The length is guessed from the first packets, and silence takes far fewer bytes."""
+    path = write("a.aac", np.concatenate([sound(), np.zeros(SECONDS * RATE, np.float32)]))
+    assert AudioFile(path).seconds < 1.5 * SECONDS
+    assert read(path) == (near(BEEP_AT), [], "")
+
+
 @pytest.mark.parametrize("suffix", ["webm", "mkv", "mp4", "m2ts", "flv"])
 def test_a_dropout_stands_as_silence(suffix):
     beep, gaps, said = read(write(f"a.{suffix}", move=lambda at: None if 3 <= at < 8 else at))

@@ -61,7 +61,9 @@ class Track:
             self._channels = codec.channels
             self._kind = container.format.name
             self._jitter = _VORBIS_JITTER_SECONDS if codec.name == "vorbis" else _JITTER_SECONDS
-            self._seconds = container.duration / av.time_base if container.duration else np.inf
+            self._seconds = np.inf
+            if container.duration and self._kind not in _UNTIMED:  # theirs is only a guess
+                self._seconds = container.duration / av.time_base
         # The parser would number the bytes of bare AAC as though none had been passed over.
         self._options = options | {"fflags": "+noparse"} if self._kind == "aac" else options
 
@@ -116,7 +118,8 @@ class Track:
             ahead = self._ahead(piece, now - shift)
             samples = piece.samples
             news = None
-            is_too_far = ahead > min(_LONGEST_HOLE_SECONDS, self._seconds + 1 - now + shift)
+            left = max(0.0, self._seconds + 1 - now + shift)
+            is_too_far = ahead > min(_LONGEST_HOLE_SECONDS, left)
             if is_too_far or ahead < -_LONGEST_OVERLAP_SECONDS or (ahead < 0 and self._is_ogg):
                 shift -= ahead
                 if not (self._is_ogg and ahead < 0):  # each of an Ogg's streams starts at 0
