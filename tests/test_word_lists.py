@@ -93,6 +93,11 @@ def test_lists_load_as_people_save_them(content):
     ("content", "message"),
     [
         ("ball\ncafé\n".encode("mac_roman"), 'accents are garbled.*"CSV UTF-8"'),
+        *(
+            (f"ball\n{word}\n".encode(encoding), "accents are garbled")
+            for word in ("één", "knieën", "ruïne")
+            for encoding in ("mac_roman", "cp850")
+        ),
         ("ball\ncafÃ©\n", "accents are garbled"),
         ("word,pronunciation\nball,b ? l", r"Excel writes \? for IPA"),
         ("ball\n".encode("utf-16-le"), "is not text in UTF-8"),
@@ -139,6 +144,8 @@ def test_a_bad_list_names_the_cause(content, message):
         ("ball - a toy", "a note"),
         ("toy: ball", "a note"),
         ("Animals:", "a heading"),
+        ("--- animals ---", "a heading"),
+        ("ball.WAV", "name of a file"),
     ],
 )
 def test_a_line_that_is_no_word_or_phrase_is_refused(line, cause):
@@ -172,6 +179,7 @@ def test_with_a_pronunciation_any_label_will_do():
         ("d r ɔ ɪ ŋ", "en", "d ɹ ɔ ɪ ŋ"),
         ("b ʌ t n̩", "en", "b ʌ t ə n"),
         ("/b ɔ l/", "en", "b ɔ l"),
+        ("k a: . 'd o:", "nl", "k a d ˈo"),
     ],
 )
 def test_ipa_is_read_as_dictionaries_write_it(typed, lang, meant):

@@ -12,16 +12,21 @@ from liveclf.lexicon.language import DEFAULT_LANGUAGE
 _LETTER = r"[^\W\d_]"
 _PRONUNCIATION = "it holds a pronunciation, which needs its own column"
 _SEVERAL = "it looks like several entries, which need a line each"
+_GARBLED = 'its accents are garbled: save the file as "CSV UTF-8"'
 _CAUSES = {
-    # What é and ë become when a file from an old Mac, or UTF-8, is read as Windows-1252.
-    r"[a-z][ŽŸ•]|Ã[\x80-\xbf]|\ufffd": 'its accents are garbled: save the file as "CSV UTF-8"',
+    # What é, ë and the like become when a file is read as Windows-1252 although it is from an
+    # old Mac, from Excel's "CSV (MS-DOS)", or in UTF-8 twice over.
+    r"[a-zŽ][ŽŸ•]|[aeiou]‘[a-rt-z]": _GARBLED,
+    r"[a-z][‚‰‹Š]|‚‚": _GARBLED,
+    r"Ã[\x80-\xbf]|\ufffd": _GARBLED,
     r"[\u0250-\u02af\u02c8\u02d0]": _PRONUNCIATION,
     rf"{_LETTER}.*[()\[\]{{}}].*{_LETTER}": "a part in brackets would have to be said too",
     rf"{_LETTER}.*\s/.*/$": _PRONUNCIATION,
     rf"{_LETTER}.*[/\\|;].*{_LETTER}": _SEVERAL,
     rf"^[^\s,]+(\s*,\s*[^\s,]+)+$|{_LETTER}(\t| {{3,}}){_LETTER}": _SEVERAL,
     rf"{_LETTER}.*(:|\s[-–—]+\s).*{_LETTER}": "what follows its colon or dash looks like a note",
-    rf"{_LETTER}:$": "it looks like a heading",
+    rf"{_LETTER}:$|^(//|-{{2}}|\*{{2}})": "it looks like a heading",
+    r"(?i)\.(wav|mp3|mp4|flac|png|jpe?g)$": "it is the name of a file",
 }
 
 

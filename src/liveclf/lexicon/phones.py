@@ -35,6 +35,7 @@ _SAME = table(
 SYMBOLS = {phone: phone for phone in PHONES} | _SAME
 _NO_SYLLABLE, _SYLLABIC = set("\u032f\u0311"), set("\u0329\u030d")
 _GLIDES = table("i=j ɪ=j u=w ʊ=w y=w")
+_FROM_KEYBOARD = str.maketrans("'’:", "ˈˈː")  # as many dictionaries mark stress and length
 _MARKS = re.compile("[ːˑˌ.\u0300-\u036f]")  # length, weak stress, syllable breaks, diacritics
 
 
@@ -133,7 +134,7 @@ def _one_phone_each(tokens: list[str], lang: str) -> list[str]:
 
 def parse(text: str, lang: str) -> Pronunciation:
     """Read a user's IPA or ARPAbet, with spaces between its phones."""
-    text = text.strip().strip("/[]")
+    text = text.strip().strip("/[]").translate(_FROM_KEYBOARD)
     if "?" in text:
         raise ValueError('Excel writes ? for IPA unless the file is saved as "CSV UTF-8"')
     # Every ARPAbet vowel has two letters, so "b i t" can only be IPA.
