@@ -131,6 +131,13 @@ def test_a_speakers_visits_are_joined_and_unnamed_recordings_are_not(capsys):
     assert "2 recording(s) name no speaker" in capsys.readouterr().err
 
 
+def test_blocks_are_joined_whatever_their_case_and_a_misspelt_one_is_named(capsys):
+    for speaker, name in (("m1", "toys infant"), ("m2", "Toys  Infant"), ("m3", "tyos infant")):
+        record(speaker, speaker, blocks()[0], Marker(60, "block", name), *talk(61, 200))
+    assert [row["block"] for row in tables()[0]] == ["toys infant"] * 6 + ["tyos infant"] * 3
+    assert "no other speaker's has: 'tyos infant' (m3)." in capsys.readouterr().err
+
+
 def test_a_vowel_that_only_one_block_has_does_not_widen_that_blocks_space():
     extra = said(80, "sock", 200, vowel=("æ", 1000, 2400))
     short = [Marker(100, "block", "bye"), *talk(101, 200, count=2)]
@@ -198,6 +205,19 @@ def test_the_manuals_mixed_models_find_the_planted_effects():
     for line, planted in zip(lines, (3, 0.2), strict=True):
         _, low, high = map(float, line.split())
         assert planted * 0.7 < low < planted < high < planted * 1.3
+
+
+def test_the_manuals_r_takes_numbered_blocks_and_speakers_as_names():
+    rng = np.random.default_rng(0)
+    for speaker in ("1", "01", "2", "3"):
+        events = [Marker(40 * i, "block", str(i + 1)) for i in range(3)]
+        for at, word in zip(range(0, 120, 4), list(CORNERS) * 10, strict=True):
+            events += said(at, word, rng.uniform(190, 210), rng.uniform(0.3, 0.5))
+        record(speaker, speaker, *events)
+    tables()
+    printed = run_manuals_r()
+    assert re.findall(r"^block\S*", printed, re.MULTILINE) == ["block2", "block3"] * 2
+    assert re.search(r"^01 ", printed, re.MULTILINE)
 
 
 def test_the_manuals_r_works_without_blocks_and_times_words_that_have_no_pitch():

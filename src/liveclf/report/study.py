@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 from liveclf.events import Utterance, Voice
 from liveclf.recording import bids
-from liveclf.recording.annotation import Annotation, Said, Span, Status, span_at
+from liveclf.recording.annotation import BASELINE_BLOCK, Annotation, Said, Span, Status, span_at
 from liveclf.recording.folder import Folder
 
 NO_BLOCK = "(no block)"
 """A name and not a missing value, since R leaves out the rows of a group that is missing."""
+_NAMED_BLOCKS = 8
 
 
 @dataclass
@@ -30,6 +31,16 @@ class Cell:
     """Whether a person has vouched that no word is missing, in every one of its recordings."""
 
 
+class _Spellings:
+    """Names are typed anew in each session, so M07 is m07, and "Play  IDS" is "play IDS"."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def first(self, name: str) -> str:
+        return self._first.setdefault(" ".join(name.casefold().split()), name.strip())
+
+
 class Study:
     """Only the speech of those `voices` counts in the cells; the rows have every voice."""
 
@@ -42,12 +53,11 @@ class Study:
         self.without_voices = sum(folder.manifest.format == 1 for folder in folders)
         """How many recordings were made before voices were told apart."""
         self._cells: dict[tuple[str, str], Cell] = {}
-        spellings: dict[str, str] = {}
+        self._block_names = _Spellings()
+        speaker_names = _Spellings()
         for folder in folders:
-            speaker = _name(folder)
-            if named := folder.manifest.speaker:  # M07 is m07, as it is for a baseline
-                speaker = spellings.setdefault(named.strip().casefold(), named.strip())
-            self._add(folder, speaker)
+            named = folder.manifest.speaker
+            self._add(folder, speaker_names.first(named) if named else _name(folder))
 
     @property
     def cells(self) -> list[Cell]:
@@ -72,14 +82,16 @@ class Study:
         annotation = folder.annotation
         recording = _name(folder)
         for block, seconds in _block_seconds(annotation):
-            cell = self._cells.setdefault((speaker, block.name), Cell(speaker, block.name))
+            name = self._block_names.first(block.name)
+            cell = self._cells.setdefault((speaker, name), Cell(speaker, name))
             cell.recordings[recording] = None
             cell.register = cell.register or block.register
             cell.seconds += seconds
             cell.is_checked &= folder.manifest.checked
 
         def place(start: float, end: float, status: Status) -> tuple[Cell, bids.Row]:
-            cell = self._cells[speaker, annotation.block_name(start) or NO_BLOCK]
+            name = self._block_names.first(annotation.block_name(start) or NO_BLOCK)
+            cell = self._cells[speaker, name]
             return cell, {
                 "recording": recording,
                 "speaker": speaker,
@@ -137,8 +149,26 @@ class Study:
             f"Left out: {'; '.join(parts)}."
         )
 
+    def _lone_blocks(self) -> str | None:
+        """A slip in a block's name would take its speaker out of the comparison unnoticed."""
+        have = Counter(block for _, block in self._cells)
+        shared = {block for block, count in have.items() if count > 1 and block != NO_BLOCK}
+        lone = [
+            f"{block!r} ({speaker})"
+            for speaker, block in self._cells
+            if have[block] == 1
+            and block not in (NO_BLOCK, BASELINE_BLOCK)
+            and any((speaker, other) not in self._cells for other in shared - {BASELINE_BLOCK})
+        ]
+        if not lone:
+            return None
+        return (
+            f"{len(lone)} block(s) have a name that no other speaker's has: "
+            f"{', '.join(lone[:_NAMED_BLOCKS])}. If that is a slip, rename the block."
+        )
+
     def caveats(self) -> list[str]:
-        caveats = [self.left_out()]
+        caveats = [self.left_out(), self._lone_blocks()]
         if self.unnamed and len(self.speakers) > 1:
             caveats.append(
                 f"{self.unnamed} recording(s) name no speaker, so each stands for a speaker of "
