@@ -8,6 +8,7 @@ are taken in Chromium, up to the moment at which it is handed the sound.
 
 import argparse
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -16,6 +17,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 from common import LISTS, LIVECLF, Inputs
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -65,7 +67,8 @@ def repeated(inputs: Inputs, part: Path, seconds: int) -> Path:
         for event in events:
             recording.add_event(shifted(event, at))
     recording.close(seconds)
-    shutil.copy(inputs.recording(seconds), folder / "sound.wav")
+    inputs.recording(seconds).rename(folder / "sound.wav")
+    os.sync()  # or the first step that is saved would wait for all this audio
     return folder
 
 
@@ -93,6 +96,7 @@ def measure(browser: Browser, folder: Path) -> dict[str, object]:
         try:
             page.goto(server.stdout.readline().decode())
             opened = page.wait_for_function("() => window.drawnAt").json_value() / 1000 - began
+            computed = sum(psutil.Process(server.pid).cpu_times()[:2])
             press(page, "Space")
             page.evaluate("delays.length = 0")
             saves = [press(page, "Enter" if n % 4 else "Backspace") for n in range(KEYS)]
@@ -102,10 +106,12 @@ def measure(browser: Browser, folder: Path) -> dict[str, object]:
             page.close()
             server.terminate()
     assert len(delays) == KEYS
-    events = read_events(folder / EVENTS)
+    items = [event for event in read_events(folder / EVENTS) if isinstance(event, Word | NearMiss)]
     return {
-        "words and near misses": sum(isinstance(event, Word | NearMiss) for event in events),
+        "words and near misses": len(items),
+        "their sound, s": round(sum(item.end - item.start for item in items)),
         "command to first spectrogram, s": round(opened, 2),
+        "liveclf's CPU time until then, s": round(computed, 2),
         "verdict to next word's sound, ms": spread(delays),
         "verdict to saved, ms": spread(saves),
         "nudge to new measures, ms": spread(nudges),

@@ -4,11 +4,12 @@ import functools
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import soundfile as sf
 from helpers import RATE, events_of, of_type, speech
 
 from liveclf import Pipeline
-from liveclf.events import Marker, NearMiss, Word
+from liveclf.events import Marker, NearMiss, Utterance, Word
 from liveclf.recording.editor import Editor
 from liveclf.recording.manifest import Manifest, settings_of
 from liveclf.recording.writer import Recording
@@ -34,21 +35,30 @@ def missed_times():
     return next((w.start, w.end) for w in of_type(_heard()[1], "word") if w.word == MISSED)
 
 
-def _draft(events):
+def _draft(events, texts):
     for event in events:
         word = event.word if isinstance(event, Word) else None
         if word == NEAR_MISS:
             yield NearMiss(event.start, event.end, word, 0.3)
         elif word != MISSED and not isinstance(event, NearMiss):
-            yield replace(event, voice="adult", register="adult")
+            event = replace(event, voice="adult", register="adult")
+            yield _with_text(event, next(texts, None)) if isinstance(event, Utterance) else event
 
 
-def record(folder, *more_events, audio="sound.wav", speaker=None):
+def _with_text(utterance, text):
+    if text is None:
+        return utterance
+    times = np.linspace(utterance.start, utterance.end, len(text.split()) + 2)[1:-1]
+    return replace(utterance, text=text, text_times=tuple(times.tolist()))
+
+
+def record(folder, *more_events, audio="sound.wav", speaker=None, texts=()):
+    """`texts` stand for the transcripts of its first utterances."""
     settings, events = _heard()
     folder = Path(folder)
     folder.mkdir(parents=True)
     recording = Recording(folder, Manifest(settings, "mic", RATE, 1, speaker, audio))
-    for event in (*_draft(events), *more_events):
+    for event in (*_draft(events, iter(texts)), *more_events):
         recording.add_event(event)
     recording.close(SECONDS)
     if audio:

@@ -223,6 +223,16 @@ def test_listening_goes_on_from_anywhere_until_it_is_stopped(assistant):
     assistant.sees(hints="play")
 
 
+def test_the_transcript_is_a_words_context_and_can_be_searched(review):
+    assistant = review(record(REC, texts=["ball, a Ball! no ball", "a cup", "", "", "Bananas?"]))
+    assistant.hears("Space")
+    assistant.sees(context="ball, a Ball! no ball", utterances="a cup")
+    expect(assistant.page.locator("#context mark")).to_have_text(["Ball!"])
+    assistant.answers("/", "nana")
+    assistant.sees(title="0:08")
+    expect(assistant.page.locator("#context mark")).to_have_text(["Bananas?"])
+
+
 def test_praat_and_the_page_see_each_other(assistant):
     def labels():
         return [entry.label for entry in read_tiers(GRID, ["words"])["words"]]
@@ -254,11 +264,11 @@ def test_a_recording_that_cannot_be_read_does_not_stop_the_others(review):
 
 def test_users_text_stays_text(review):
     text = "<b>bold</b> &amp; <img src=x>"
-    assistant = review(record(REC, Marker(0, "block", text), speaker=text))
+    assistant = review(record(REC, Marker(0, "block", text), speaker=text, texts=[text]))
     assistant.hears("Space")
     assistant.answers("r", text)
     assistant.presses("ArrowUp")
-    assistant.sees(study=text, title=text, items=text, notices=text)
+    assistant.sees(study=text, title=text, items=text, notices=text, context=text, utterances=text)
     assistant.presses("Home", "n")
     assistant.sees(about=text, options=text)
     assert assistant.page.locator("b, img").count() == 0

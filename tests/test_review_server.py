@@ -147,7 +147,7 @@ def test_a_later_sitting_resumes_after_the_last_step_and_can_undo_it(client, con
 
 
 def test_a_recording_is_checked_only_once_nothing_is_open(client):
-    assert "6 are still open" in refusal(client.post("checked", True))
+    assert "6 word(s) are still open" in refusal(client.post("checked", True))
     for item in client.items():
         client.edit("confirm-word" if item["kind"] == "word" else "remove-word", word=item["id"])
     assert client.post("checked", True).json["checked"]

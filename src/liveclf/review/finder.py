@@ -25,7 +25,13 @@ def find_word(folder: Folder, label: str, start: float, end: float) -> Times:
     if not 0 <= start < min(end, folder.annotation.seconds):
         raise LiveclfError(f"{start} to {end} s is no stretch of this recording.")
     model = installed_model()
-    patterns = Patterns.of(list_for(folder.manifest, model, label))
+    try:
+        patterns = Patterns.of(list_for(folder.manifest, model, label))
+    except LiveclfError:
+        raise LiveclfError(
+            f"{label!r} cannot be pronounced, so it cannot be looked for. "
+            "Respell it, or select its stretch and add it."
+        ) from None
     first = max(0, start - _AROUND_SECONDS)
     samples = stretch_of(folder.audio, first, end + _AROUND_SECONDS, RATE)
     track = model.track_of(samples, patterns.lang, round(first * RATE))

@@ -7,7 +7,6 @@ from liveclf.recording import bids
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.edits import WordId
 from liveclf.review.items import Item
-from liveclf.storage.jsonl import as_dict
 
 Record = dict[str, object]
 
@@ -45,7 +44,8 @@ def timeline_records(annotation: Annotation) -> Iterator[tuple[str, Record]]:
             "voice": utterance.voice,
             "register": utterance.register,
             "status": annotation.utterance_status.get(utterance.start, "predicted"),
-            "text": as_dict(utterance).get("text"),
+            "text": utterance.text,
+            "text_times": utterance.text_times,
         }
         yield f"utterance {utterance.start}", record
     stretches = [
@@ -68,11 +68,11 @@ class Records:
         self._changed_at: dict[str, int] = {}
 
     def replace(self, records: dict[str, Record]) -> None:
-        self.revision = next(_revisions)
+        revision = next(_revisions)
         for key, record in (dict.fromkeys(self._records) | records).items():
             if record != self._records.get(key):
                 self._records[key] = record
-                self._changed_at[key] = self.revision
+                self._changed_at[key] = self.revision = revision
 
     def knows(self, revision: int) -> bool:
         return self._first <= revision <= self.revision

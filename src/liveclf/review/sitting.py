@@ -1,6 +1,7 @@
 """One recording while it is open for review."""
 
 import contextlib
+import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +22,7 @@ from liveclf.storage.text import printable
 PAUSE_SECONDS = 1.5
 """After so long without a step, the TextGrid and the table are brought up to date."""
 _RETRY_SECONDS = 5
+_NEVER = math.inf
 
 Stamp = tuple[int, int] | None
 
@@ -51,7 +53,7 @@ class Sitting:
         self._troubles: dict[str, str] = {}
         """By what was tried in the background, why it failed."""
         # An earlier sitting may have been killed between a step and its export.
-        self._export_at = time.monotonic() + PAUSE_SECONDS if self._editor.can_undo else None
+        self._export_at = time.monotonic() + PAUSE_SECONDS if self._editor.can_undo else _NEVER
         self._show()
 
     @property
@@ -142,7 +144,7 @@ class Sitting:
     def set_checked(self, checked: bool) -> None:
         self.follow()
         if checked and self.left:
-            raise LiveclfError(f"{self.left} are still open. Accept or reject them first.")
+            raise LiveclfError(f"{self.left} word(s) are still open. Accept or reject them first.")
         with self._changing():
             self._editor.set_checked(checked)
         self._stamps[NAME] = _stamp(self._path / NAME)
@@ -160,14 +162,14 @@ class Sitting:
             self._show()
 
     def export_if_due(self) -> None:
-        if self._export_at is not None and time.monotonic() >= self._export_at:
+        if time.monotonic() >= self._export_at and not self.is_outdated:
             self._export_at = time.monotonic() + _RETRY_SECONDS
             with self._in_background("export"):
                 self._export()
 
     def close(self) -> None:
         try:
-            if self._export_at is not None and not self.is_outdated:
+            if self._export_at != _NEVER and not self.is_outdated:
                 self._export()
         finally:
             if isinstance(self.audio, Decoded):
@@ -176,7 +178,7 @@ class Sitting:
     def _export(self) -> None:
         with self._changing():
             self._editor.export()
-        self._export_at = None
+        self._export_at = _NEVER
 
     @contextlib.contextmanager
     def _changing(self) -> Iterator[None]:

@@ -1,5 +1,5 @@
 // Above the spectrogram: what is in hand, its measures and its context.
-import { button, byId, element, setText } from "./dom.js";
+import { button, byId, element, replaceIfChanged, setText } from "./dom.js";
 import { press } from "./keys.js";
 import { isUnplaced } from "./moving.js";
 import { mayPlay } from "./player.js";
@@ -7,22 +7,18 @@ import { middle } from "./recording.js";
 import { currentItem, state } from "./state.js";
 import { utterancesInHand } from "./stretches.js";
 import { nextUnchecked } from "./study.js";
-import { UNMEASURED, clock, mannerOf, nameOf, statusOf, toneOf } from "./wording.js";
+import { aroundItem, withListedWords } from "./transcript.js";
+import { REGISTERS, UNMEASURED, VOICES, clock, nameOf, statusOf, toneOf } from "./wording.js";
 
 const key = (cap) => element("kbd", "", cap);
 const quiet = (text) => element("span", "quiet", text);
 const milliseconds = (seconds) => `${Math.round(seconds * 1000)} ms`;
 
-/** The utterance's text, with that item's word marked wherever it stands. */
 function spoken(utterance, item) {
   if (!utterance) return [];
-  const forms = item ? state.recording.formsOf(item.label) : [];
-  const wanted = forms.flatMap((form) => form.toLowerCase().split(" "));
-  const pieces = (utterance.text ?? "").split(/([\p{L}\p{M}'’-]+)/u);
-  const marked = pieces.map((piece) =>
-    piece && wanted.includes(piece.toLowerCase()) ? element("mark", "", piece) : piece,
-  );
-  return [quiet(mannerOf(utterance) + (utterance.text ? ": " : "")), ...marked];
+  return item
+    ? aroundItem(state.recording, utterance, item)
+    : withListedWords(state.recording, utterance);
 }
 
 function measuresOf(item) {
@@ -47,10 +43,19 @@ function itemCard(item) {
   if (item.id[2] !== item.label) about.push(`was “${item.id[2]}”`);
   else if (nameOf(item) !== item.label) about.push(`counts as “${item.label}”`);
   let context = spoken(state.recording.utteranceAt(middle(item)), item);
-  if (isUnplaced(item)) context.unshift(key("Enter"), "looks for it in the seconds before the tick. ");
-  if (!state.isHeard && !mayPlay()) context = [key("Space"), "plays it. From then on, each word plays by itself."];
+  if (isUnplaced(item))
+    context.unshift(key("Enter"), "looks for it in the seconds before the tick. ");
+  if (!state.isHeard && !mayPlay())
+    context = [key("Space"), "plays it. From then on, each word plays by itself."];
   const measures = measuresOf(item);
-  return { title: nameOf(item), badge: statusOf(item), tone: toneOf(item), about, measures, context };
+  return {
+    title: nameOf(item),
+    badge: statusOf(item),
+    tone: toneOf(item),
+    about,
+    measures,
+    context,
+  };
 }
 
 function proposalCard(selection) {
@@ -60,21 +65,37 @@ function proposalCard(selection) {
     tone: "doubt",
     about: [clock(selection.start, 1), "not saved yet"],
     measures: { length: milliseconds(selection.end - selection.start) },
-    context: ["If this is the word, ", key("Enter"), "adds it. ", ...spoken(utterancesInHand()[0], selection)],
+    context: [
+      "If this is the word, ",
+      key("Enter"),
+      "adds it. ",
+      ...spoken(utterancesInHand()[0], selection),
+    ],
   };
 }
 
 function finishCard() {
   const { recording, study } = state;
   const count = (...states) => recording.items.filter((item) => states.includes(item.state)).length;
-  const measures = { accepted: count("accepted"), corrected: count("corrected"), rejected: count("rejected") };
+  const measures = {
+    accepted: count("accepted"),
+    corrected: count("corrected"),
+    rejected: count("rejected"),
+  };
   const next = study.names[nextUnchecked()];
   const steps = [];
   if (!recording.isChecked) steps.push("marks this recording as checked");
   if (next) steps.push(`opens ${next}`);
   const unreadable = study.progress.filter((progress) => progress === "unreadable").length;
   const context = steps.length
-    ? [key("Enter"), `${steps.join(" and ")}. `, quiet("To look for missed words first, press "), key("Home"), quiet("and "), key("L")]
+    ? [
+        key("Enter"),
+        `${steps.join(" and ")}. `,
+        quiet("To look for missed words first, press "),
+        key("Home"),
+        quiet("and "),
+        key("L"),
+      ]
     : ["Everything is saved. Ctrl-C in the terminal stops liveclf."];
   if (unreadable) context.push(` ${unreadable} recording(s) cannot be read: see `, key("B"));
   let title = recording.items.length ? "Nothing is left" : "No words were found";
@@ -88,11 +109,14 @@ function timelineCard() {
   const time = selection ? middle(selection) : cursor;
   const block = recording.blocks.findLast(({ start, end }) => start <= time && time <= end);
   return {
-    title: selection ? `${clock(selection.start, 1)} – ${clock(selection.end, 1)}` : clock(cursor, isListening ? 0 : 1),
+    title: selection
+      ? `${clock(selection.start, 1)} – ${clock(selection.end, 1)}`
+      : clock(cursor, isListening ? 0 : 1),
     badge: recording.exclusionAt(time) ? "excluded" : "",
     about: block ? [block.label] : [],
     measures: selection ? { length: `${(selection.end - selection.start).toFixed(2)} s` } : {},
-    context: utterances.length > 1 ? [quiet(`${utterances.length} utterances`)] : spoken(utterances[0]),
+    context:
+      utterances.length > 1 ? [quiet(`${utterances.length} utterances`)] : spoken(utterances[0]),
   };
 }
 
@@ -100,6 +124,15 @@ function cardNow(item) {
   if (item) return itemCard(item);
   if (state.selection?.label) return proposalCard(state.selection);
   return state.isFinished && !state.recording.open.length ? finishCard() : timelineCard();
+}
+
+/** Of the utterance in hand. Each shows its value, and changes it. */
+function mannerButtons() {
+  const [utterance] = utterancesInHand();
+  if (!utterance || state.isFinished) return [];
+  const voice = button(["V"], VOICES[utterance.voice], () => press("v"));
+  if (utterance.voice === "infant") return [voice];
+  return [voice, button(["T"], REGISTERS[utterance.register], () => press("t"))];
 }
 
 export function showCard() {
@@ -111,6 +144,8 @@ export function showCard() {
   setText("about", about.join(" · "));
   byId("title").className = byId("badge").className = tone;
   byId("context").replaceChildren(...context);
+  byId("context").querySelector("mark")?.scrollIntoView({ block: "nearest" });
+  replaceIfChanged("manner", mannerButtons());
   byId("measures").className = item?.isStale || state.dragged ? "stale" : "";
   byId("measures").replaceChildren(
     ...Object.entries(measures).map(([name, value]) =>
@@ -119,6 +154,10 @@ export function showCard() {
   );
   const choices = item ? state.recording.choicesFor(item) : [];
   const buttons = choices.map((word, i) => button([`${i + 1}`], word, () => press(`${i + 1}`)));
-  if (item) buttons.push(button(["R"], "other…", () => press("r")), button(["E"], "ending", () => press("e")));
-  byId("choices").replaceChildren(...buttons);
+  if (item)
+    buttons.push(
+      button(["R"], "other…", () => press("r")),
+      button(["E"], "ending", () => press("e")),
+    );
+  replaceIfChanged("choices", buttons);
 }

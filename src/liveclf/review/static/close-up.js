@@ -1,7 +1,9 @@
 // The waveform, and the spectrogram with pitch, formants and phones.
 import { closeUpView, isUnplaced, replay } from "./moving.js";
+import { overlaps } from "./recording.js";
 import { changed, complain, currentItem, state } from "./state.js";
 import { Strip, colour } from "./strip.js";
+import { writtenWords } from "./transcript.js";
 import { nameOf, toneOf } from "./wording.js";
 import { move, withEdge } from "./words.js";
 
@@ -76,6 +78,7 @@ export class CloseUp extends Strip {
       this.#drawScales();
     }
     this.drawMarks(0, tiersEnd);
+    this.#drawTranscript((this.bottom + 3 * tiersEnd) / 4);
     for (const item of this.visible(state.recording.words)) {
       const isCurrent = item.key === state.key;
       if (isCurrent || item.state !== "rejected") this.#drawWord(item, isCurrent, tiersEnd);
@@ -91,8 +94,12 @@ export class CloseUp extends Strip {
   #arrived(cache) {
     const { start, end } = this.shown;
     const entries = state.tiles.over(cache, { start, end });
-    const ahead = state.isListening ? state.tiles.over(cache, { start: end, end: 2 * end - start }) : [];
-    for (const entry of [...entries, ...ahead].filter(({ value, isAwaited }) => !value && !isAwaited)) {
+    const ahead = state.isListening
+      ? state.tiles.over(cache, { start: end, end: 2 * end - start })
+      : [];
+    for (const entry of [...entries, ...ahead].filter(
+      ({ value, isAwaited }) => !value && !isAwaited,
+    )) {
       entry.isAwaited = true;
       // Painting again after a failure would ask again, without end.
       entry.promise.then(changed, (error) => error.message === state.error || complain(error));
@@ -117,7 +124,12 @@ export class CloseUp extends Strip {
     const scale = (0.45 * this.top) / Math.max(0.02, ...highs, -Math.min(...lows));
     this.pen.fillStyle = colour("quiet");
     for (let x = 0; x < this.width; x++) {
-      this.pen.fillRect(x, this.top / 2 - highs[x] * scale, 1, Math.max(0.5, (highs[x] - lows[x]) * scale));
+      this.pen.fillRect(
+        x,
+        this.top / 2 - highs[x] * scale,
+        1,
+        Math.max(0.5, (highs[x] - lows[x]) * scale),
+      );
     }
   }
 
@@ -125,7 +137,8 @@ export class CloseUp extends Strip {
     const { seconds } = state.tiles.shape;
     const peak = Math.max(QUIETEST_PEAK, ...pictures.map(({ value }) => value.peak));
     for (const { number, value } of pictures) {
-      if (value.imagePeak !== peak) Object.assign(value, { image: imageOf(value.levels, peak), imagePeak: peak });
+      if (value.imagePeak !== peak)
+        Object.assign(value, { image: imageOf(value.levels, peak), imagePeak: peak });
       const left = Math.round(this.x(number * seconds));
       const right = Math.round(this.x((number + 1) * seconds));
       this.pen.drawImage(value.image, left, this.top, right - left, this.bottom - this.top);
@@ -138,7 +151,10 @@ export class CloseUp extends Strip {
 
   #yOfPitch(hertz) {
     const [lowest, highest] = PITCH_HZ;
-    return this.bottom - (Math.log(hertz / lowest) / Math.log(highest / lowest)) * (this.bottom - this.top);
+    return (
+      this.bottom -
+      (Math.log(hertz / lowest) / Math.log(highest / lowest)) * (this.bottom - this.top)
+    );
   }
 
   #drawTracks(steps) {
@@ -153,7 +169,8 @@ export class CloseUp extends Strip {
         dots.arc(x, y, 0.15 * rem, 0, 2 * Math.PI);
       }
       if (!pitch) continue;
-      const isJoined = time - last[0] < JOINED_SECONDS && Math.abs(Math.log2(pitch / last[1])) < 0.3;
+      const isJoined =
+        time - last[0] < JOINED_SECONDS && Math.abs(Math.log2(pitch / last[1])) < 0.3;
       if (!isJoined) contour.moveTo(x - 0.1, this.#yOfPitch(pitch));
       contour.lineTo(x, this.#yOfPitch(pitch));
       last = [time, pitch];
@@ -161,7 +178,10 @@ export class CloseUp extends Strip {
     pen.fillStyle = colour("formant");
     pen.fill(dots);
     pen.lineCap = pen.lineJoin = "round";
-    for (const [style, width] of [["white", 0.36], [colour("pitch"), 0.22]]) {
+    for (const [style, width] of [
+      ["white", 0.36],
+      [colour("pitch"), 0.22],
+    ]) {
       pen.strokeStyle = style;
       pen.lineWidth = width * rem;
       pen.stroke(contour);
@@ -182,6 +202,23 @@ export class CloseUp extends Strip {
     }
   }
 
+  /** Each written word at about its time, wherever no other label stands. */
+  #drawTranscript(y) {
+    const { recording, selection } = state;
+    const labelled = this.visible(recording.words).filter(
+      (item) => item.key === state.key || item.state !== "rejected",
+    );
+    if (selection?.label) labelled.push(selection);
+    const taken = labelled.map(({ start, end }) => ({ start: this.x(start), end: this.x(end) }));
+    for (const { word, time } of this.visible(recording.utterances).flatMap(writtenWords)) {
+      const half = this.widthOf(word, 0.95) / 2 + 2;
+      const place = { start: this.x(time) - half, end: this.x(time) + half };
+      if (taken.some((other) => overlaps(other, place))) continue;
+      taken.push(place);
+      this.text(word, this.x(time), y, { name: "quiet", size: 0.95, align: "center" });
+    }
+  }
+
   #drawWord(item, isCurrent, tiersEnd) {
     const place = isCurrent ? (state.dragged ?? item) : item;
     const tone = toneOf(item);
@@ -195,8 +232,18 @@ export class CloseUp extends Strip {
     for (const phone of phones) {
       this.fill(phone, this.bottom, split - this.bottom, tone, 0.06);
       this.line(phone.start, this.bottom, split, "rejected");
-      if (isCurrent) this.fill({ start: phone.start, end: phone.start }, this.top, this.bottom - this.top, tone, 0.4);
-      this.text(phone.phone, centre(phone), (this.bottom + split) / 2, { size: 1.05, align: "center" });
+      if (isCurrent)
+        this.fill(
+          { start: phone.start, end: phone.start },
+          this.top,
+          this.bottom - this.top,
+          tone,
+          0.4,
+        );
+      this.text(phone.phone, centre(phone), (this.bottom + split) / 2, {
+        size: 1.05,
+        align: "center",
+      });
     }
     if (!isCurrent) return;
     this.fill(place, 0, this.top, tone, 0.12);
@@ -213,7 +260,10 @@ export class CloseUp extends Strip {
 
 function imageOf(levels, peak) {
   const { columns, rows, levels_per_db } = state.tiles.shape;
-  const greys = Uint8ClampedArray.from({ length: 256 }, (_, level) => (255 * (peak - level)) / (RANGE_DB * levels_per_db));
+  const greys = Uint8ClampedArray.from(
+    { length: 256 },
+    (_, level) => (255 * (peak - level)) / (RANGE_DB * levels_per_db),
+  );
   const image = new ImageData(columns, rows);
   const { data } = image;
   for (let i = 0; i < levels.length; i++) {

@@ -26,6 +26,14 @@ export function row(className, isCurrent, action, ...children) {
   return made;
 }
 
+/** A button that is replaced between the mouse's press and its release gets no click. */
+export function replaceIfChanged(id, children) {
+  const parent = byId(id);
+  const isSame = (child, i) => child.isEqualNode(parent.children[i]);
+  if (children.length !== parent.children.length || !children.every(isSame))
+    parent.replaceChildren(...children);
+}
+
 /** Leaves an unchanged text alone, so that a screen reader does not repeat it. */
 export function setText(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;

@@ -11,7 +11,7 @@ const TICK_HEARD_SECONDS = 4;
 const FETCHED_AHEAD = 3; // items
 const SHORTEST_SPAN = 0.6;
 const LONGEST_SPAN = 10;
-const TIMELINE_SPANS = 12; // close-ups that the timeline holds
+const TIMELINE_SPANS = 8; // close-ups that the timeline holds
 
 export const isUnplaced = (item) => item.start === item.end;
 
@@ -38,7 +38,10 @@ function centre(stretch) {
 
 /** Turn the page in any view that does not show that time. */
 export function reveal(time) {
-  for (const [name, view] of [["middle", closeUpView()], ["timelineMiddle", timelineView()]]) {
+  for (const [name, view] of [
+    ["middle", closeUpView()],
+    ["timelineMiddle", timelineView()],
+  ]) {
     const span = view.end - view.start;
     if (Math.abs(time - middle(view)) <= 0.45 * span) continue;
     state[name] = state.isListening ? time + 0.4 * span : time;
@@ -237,8 +240,9 @@ export async function askTime() {
 
 export async function searchTranscript() {
   stop();
+  if (!state.recording.isTranscribed)
+    return say("There is no transcript. report --transcribe makes one.");
   const written = state.recording.utterances.filter((utterance) => utterance.text);
-  if (!written.length) return say("There is no transcript. report --transcribe makes one.");
   const options = written.map((u) => ({ label: u.text, detail: clock(u.start), value: u }));
   const answer = await ask("Search the transcript", options);
   if (answer) hear(answer.value);

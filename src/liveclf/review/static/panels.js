@@ -1,9 +1,10 @@
 // The header, the alerts, and the lists of words and utterances.
-import { byId, element, row, setText } from "./dom.js";
+import { byId, element, replaceIfChanged, row, setText } from "./dom.js";
 import { hear, visit } from "./moving.js";
 import { middle } from "./recording.js";
 import { state } from "./state.js";
 import { utterancesInHand } from "./stretches.js";
+import { withListedWords } from "./transcript.js";
 import { clock, mannerOf, nameOf, signOf, statusOf, toneOf } from "./wording.js";
 
 const LISTED = 30; // rows on each side of the current one; a long recording has thousands
@@ -27,7 +28,10 @@ export function showHeader() {
   setText("left", recording.isChecked ? "✓ checked" : `${open.length} of ${items.length} left`);
   setText("saved", recording.isSaving ? "saving…" : state.unsaved ? "not saved" : "all saved");
   byId("progress").value = items.length ? 1 - open.length / items.length : 1;
-  byId("notices").replaceChildren(...recording.notices.map((notice) => element("li", "", notice)));
+  replaceIfChanged(
+    "notices",
+    recording.notices.map((notice) => element("li", "", notice)),
+  );
 }
 
 const shown = {};
@@ -36,8 +40,12 @@ const shown = {};
 function showList(id, records, currentKey, makeRow) {
   const { recording, cursor } = state;
   let at = records.findIndex(({ key }) => key === currentKey);
-  if (at < 0) at = Math.max(0, records.findLastIndex(({ start }) => start <= cursor));
-  const signature = `${recording.number} ${recording.version} ${at} ${currentKey}`;
+  if (at < 0)
+    at = Math.max(
+      0,
+      records.findLastIndex(({ start }) => start <= cursor),
+    );
+  const signature = `${recording.number} ${recording.version} ${at} ${currentKey} ${innerHeight}`;
   if (shown[id] === signature) return;
   shown[id] = signature;
   const first = Math.max(0, at - LISTED);
@@ -60,12 +68,13 @@ function itemRow(item, isCurrent) {
 }
 
 function utteranceRow(utterance, isCurrent) {
+  const said = utterance.text ? withListedWords(state.recording, utterance) : [mannerOf(utterance)];
   return row(
     state.recording.exclusionAt(middle(utterance)) ? "excluded" : "accepted",
     isCurrent,
     () => hear(utterance),
     element("span", "sign", utterance.status === "predicted" ? "" : "✓"),
-    element("span", "main", utterance.text || mannerOf(utterance)),
+    element("span", "main", ...said),
     element("span", "quiet", clock(utterance.start)),
   );
 }
@@ -73,6 +82,7 @@ function utteranceRow(utterance, isCurrent) {
 export function showLists() {
   const { recording } = state;
   if (!recording) return;
+  document.body.classList.toggle("transcribed", recording.isTranscribed);
   showList("items", recording.items, state.key, itemRow);
   showList("utterances", recording.utterances, utterancesInHand()[0]?.key, utteranceRow);
 }

@@ -56,7 +56,10 @@ export class Recording {
     this.#isPolling = true;
     try {
       const view = await json(`${this.number}/changes?revision=${this.#revision}`);
-      const isNews = view.revision > this.#revision || `${view.notices}` !== `${this.notices}`;
+      const isNews =
+        view.revision > this.#revision ||
+        view.checked !== this.isChecked ||
+        `${view.notices}` !== `${this.notices}`;
       if (isNews && this.#take(view)) this.#rebuild();
     } finally {
       this.#isPolling = false;
@@ -99,6 +102,8 @@ export class Recording {
     if (view.revision < this.#revision) return false; // a poll that a step has overtaken
     if (view.recording) {
       this.about = view.recording;
+      const spellings = Object.entries(this.about.words).flat(2);
+      this.spellings = new Set(spellings.map((word) => word.toLowerCase()));
       this.#records.clear();
     }
     for (const [key, record] of Object.entries(view.records)) {
@@ -122,6 +127,7 @@ export class Recording {
     this.items = this.words.filter((item) => item.state !== "excluded");
     this.open = this.items.filter((item) => item.state === "open");
     this.utterances = all("utterance");
+    this.isTranscribed = this.utterances.some(({ text }) => text);
     this.blocks = all("block");
     this.exclusions = all("excluded");
     this.notes = all("note");

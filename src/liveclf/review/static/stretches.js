@@ -54,7 +54,9 @@ export function toggleExclusion() {
   if (!stretch) return say("There is no utterance here. Select a stretch to exclude.");
   const { start, end } = stretch;
   if (excluded) {
-    const labels = recording.exclusions.filter((one) => overlaps(one, stretch)).map((one) => one.label);
+    const labels = recording.exclusions
+      .filter((one) => overlaps(one, stretch))
+      .map((one) => one.label);
     const edits = [...new Set(labels)].map((label) => ({
       edit: "remove-exclusion",
       stretch: [start, end, label],
@@ -79,7 +81,9 @@ export async function drawBlock() {
   const replaced = names(recording.blocks.filter((block) => overlaps(block, stretch)));
   const options = names(recording.blocks).map((label) => ({ label }));
   if (replaced.length) options.push(NO_BLOCK);
-  const answer = await ask(`Name the block from ${range(stretch)}`, options, { free: "a new name" });
+  const answer = await ask(`Name the block from ${range(stretch)}`, options, {
+    free: "a new name",
+  });
   if (!answer) return;
   const over = (edit, label) => ({ edit, stretch: [stretch.start, stretch.end, label] });
   const edits = replaced.map((label) => over("remove-block", label));

@@ -72,22 +72,36 @@ export class Strip {
     this.pen.fillRect(Math.round(this.x(time) - width / 2), top, width, bottom - top);
   }
 
+  /** It also sets the pen's font. */
+  widthOf(text, size, bold = false) {
+    this.pen.font = `${bold ? 600 : 400} ${size * this.rem}px ${style.fontFamily}`;
+    return this.pen.measureText(text).width;
+  }
+
   /** `room` is the width at which the text is cut off. */
-  text(text, x, y, { name = "ink", size = 0.9, align = "left", bold = false, room = Infinity } = {}) {
+  text(
+    text,
+    x,
+    y,
+    { name = "ink", size = 0.9, align = "left", bold = false, room = Infinity } = {},
+  ) {
     const { pen } = this;
-    pen.font = `${bold ? 600 : 400} ${size * this.rem}px ${style.fontFamily}`;
     pen.textAlign = align;
     pen.fillStyle = colour(name);
     const letters = [...text];
-    const width = pen.measureText(text).width;
+    const width = this.widthOf(text, size, bold);
     const kept = width <= room ? letters.length : Math.floor((letters.length * room) / width) - 2;
-    if (kept > 0) pen.fillText(kept < letters.length ? `${letters.slice(0, kept).join("")}…` : text, x, y);
+    if (kept > 0)
+      pen.fillText(kept < letters.length ? `${letters.slice(0, kept).join("")}…` : text, x, y);
   }
 
   /** Inside the part of that stretch that shows. */
   label(stretch, text, y, options) {
     const left = Math.max(0, this.x(stretch.start)) + 4;
-    this.text(text, left, y, { ...options, room: Math.min(this.width, this.x(stretch.end)) - left - 2 });
+    this.text(text, left, y, {
+      ...options,
+      room: Math.min(this.width, this.x(stretch.end)) - left - 2,
+    });
   }
 
   drawAxis(top, height) {

@@ -9,7 +9,12 @@ import { changed, complain, say, state } from "./state.js";
 import { Tiles } from "./tiles.js";
 
 const POLL_MS = 1000;
-const PROGRESS = { new: "not begun", begun: "begun", checked: "✓ checked", unreadable: "cannot be read" };
+const PROGRESS = {
+  new: "not begun",
+  begun: "begun",
+  checked: "✓ checked",
+  unreadable: "cannot be read",
+};
 
 let finished = null; // the recording that was just left, and the version at which the next opened
 let wanted = null;
@@ -80,7 +85,8 @@ export async function finish() {
 
 /** Straight after moving on, it returns to the recording that was finished. */
 export async function undo() {
-  const isUntouched = finished?.next === state.recording && finished.version === state.recording.version;
+  const isUntouched =
+    finished?.next === state.recording && finished.version === state.recording.version;
   if (isUntouched) await open(finished.number);
   await retrace("undo");
 }
@@ -89,7 +95,11 @@ export async function browse() {
   stop();
   state.study = await json("study");
   const { names, progress } = state.study;
-  const options = names.map((label, value) => ({ label, detail: PROGRESS[progress[value]], value }));
+  const options = names.map((label, value) => ({
+    label,
+    detail: PROGRESS[progress[value]],
+    value,
+  }));
   const answer = await ask("Open a recording", options, { first: state.recording?.number });
   if (answer) await open(answer.value);
 }

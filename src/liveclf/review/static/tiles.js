@@ -28,6 +28,21 @@ class Cache {
   }
 }
 
+const waiting = [];
+let isBusy = false;
+
+/** One at a time and the latest first, so that no sound waits behind pictures long passed. */
+async function inTurn(load) {
+  if (isBusy) await new Promise((resume) => waiting.push(resume));
+  isBusy = true;
+  try {
+    return await load();
+  } finally {
+    isBusy = waiting.length > 0;
+    waiting.pop()?.();
+  }
+}
+
 export class Tiles {
   /** `shape` says how the server cuts them. */
   constructor(recording, shape) {
@@ -37,7 +52,7 @@ export class Tiles {
       return new Float32Array(await response.arrayBuffer());
     });
     this.pictures = new Cache(async (number) => {
-      const { levels, steps } = await json(`${recording}/picture/${number}`);
+      const { levels, steps } = await inTurn(() => json(`${recording}/picture/${number}`));
       const text = atob(levels);
       const bytes = new Uint8Array(text.length);
       let peak = 0;

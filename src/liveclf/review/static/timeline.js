@@ -1,14 +1,17 @@
 // The timeline around the cursor, and the overview of the whole recording.
-import { hear, take, timelineView, visit } from "./moving.js";
+import { closeUpView, hear, take, timelineView, visit } from "./moving.js";
 import { state } from "./state.js";
 import { Strip } from "./strip.js";
+import { writtenWords } from "./transcript.js";
 import { mannerOf, nameOf, signOf, toneOf } from "./wording.js";
 
 /** Each lane's top and height, in rem. */
 const LANES = { axis: [0.15, 1.1], blocks: [1.3, 1.3], utterances: [2.75, 2.7], words: [5.6, 1.7] };
+const TEXT_SIZE = 0.85; // rem
 const REACH_PIXELS = 3; // by which a click may miss
 
-const tintOf = ({ voice, register }) => (["child", "infant"].includes(voice) ? "other-voice" : `to-${register}`);
+const tintOf = ({ voice, register }) =>
+  ["child", "infant"].includes(voice) ? "other-voice" : `to-${register}`;
 
 export class Timeline extends Strip {
   view = timelineView;
@@ -22,6 +25,7 @@ export class Timeline extends Strip {
   }
 
   draw() {
+    this.fill(closeUpView(), 0, this.height, "panel");
     this.drawAxis(...this.#lane("axis"));
     this.#drawBlocks(...this.#lane("blocks"));
     this.#drawUtterances(...this.#lane("utterances"));
@@ -56,10 +60,32 @@ export class Timeline extends Strip {
       this.fill(utterance, top, height, tintOf(utterance));
       this.line(utterance.start, top, top + height, "rejected");
       const left = Math.max(0, this.x(utterance.start)) + 4;
-      const manner = `${utterance.status === "predicted" ? "" : "✓ "}${mannerOf(utterance)}`;
-      this.text(utterance.text ?? "", left, top + 0.32 * height, { room });
-      this.text(manner, left, top + 0.76 * height, { name: "quiet", size: 0.75, room });
+      const tick = utterance.status === "predicted" ? "" : "✓ ";
+      if (!utterance.text) {
+        this.text(tick + mannerOf(utterance), left, top + height / 2, {
+          name: "quiet",
+          size: 0.8,
+          room,
+        });
+        continue;
+      }
+      // What was said before the left edge has scrolled away with its sound.
+      const words = writtenWords(utterance).filter(({ time }) => !(time < this.shown.start));
+      const text = tick + words.map(({ word }) => word).join(" ");
+      const [first, rest] = this.#twoLines(text, this.x(utterance.end) - left, room);
+      this.text(first, left, top + 0.29 * height, { size: TEXT_SIZE, room });
+      this.text(rest, left, top + 0.73 * height, { size: TEXT_SIZE, room });
     }
+  }
+
+  /** Within that width if two lines are enough, and never beyond the room. */
+  #twoLines(text, width, room) {
+    const limit = Math.min(room, Math.max(width, 0.6 * this.widthOf(text, TEXT_SIZE)));
+    const words = text.split(" ");
+    const firstLine = (count) => words.slice(0, count).join(" ");
+    let count = 1;
+    while (count < words.length && this.widthOf(firstLine(count + 1), TEXT_SIZE) <= limit) count++;
+    return [firstLine(count), words.slice(count).join(" ")];
   }
 
   #drawWords(top, height) {
@@ -69,7 +95,12 @@ export class Timeline extends Strip {
       this.fill(item, top, 0.25 * height, tone);
       if (isCurrent) this.fill(item, 0, top, tone, 0.2);
       const options = { name: tone, size: 0.85, bold: isCurrent, room };
-      this.text(`${signOf(item)} ${nameOf(item)}`, this.x(item.start), top + 0.66 * height, options);
+      this.text(
+        `${signOf(item)} ${nameOf(item)}`,
+        this.x(item.start),
+        top + 0.66 * height,
+        options,
+      );
     }
   }
 
@@ -79,7 +110,9 @@ export class Timeline extends Strip {
     const hit = (lane, stretches) => {
       const [top, height] = this.#lane(lane);
       const isIn = top <= y && y <= top + height;
-      return isIn && stretches.find(({ start, end }) => start - reach <= time && time <= end + reach);
+      return (
+        isIn && stretches.find(({ start, end }) => start - reach <= time && time <= end + reach)
+      );
     };
     const item = hit("words", recording.items);
     const utterance = hit("utterances", recording.utterances);
@@ -105,14 +138,22 @@ export class Overview extends Strip {
       this.fill(block, band, this.height - band, "block");
       this.line(block.start, band, this.height, "accepted", 2);
     }
-    for (const utterance of this.#thinned(recording.utterances)) this.fill(utterance, 0, band, tintOf(utterance));
+    for (const utterance of this.#thinned(recording.utterances))
+      this.fill(utterance, 0, band, tintOf(utterance));
     const kept = recording.items.filter(({ state }) => state !== "open" && state !== "rejected");
-    for (const item of this.#thinned(kept)) this.line(item.start, 0.5 * band, band, toneOf(item), 2);
-    for (const item of this.#thinned(recording.open)) this.line(item.start, 0.15 * band, band, toneOf(item), 2);
+    for (const item of this.#thinned(kept))
+      this.line(item.start, 0.5 * band, band, toneOf(item), 2);
+    for (const item of this.#thinned(recording.open))
+      this.line(item.start, 0.15 * band, band, toneOf(item), 2);
     this.drawAxis(band, this.height - band);
     this.drawMarks(0, band);
     const { start, end } = timelineView();
-    this.pen.strokeRect(this.x(start), 0.5, Math.max(3, this.x(end) - this.x(start)), this.height - 1);
+    this.pen.strokeRect(
+      this.x(start),
+      0.5,
+      Math.max(3, this.x(end) - this.x(start)),
+      this.height - 1,
+    );
   }
 
   /** A long recording has many to a pixel, and one is enough. */

@@ -12,15 +12,26 @@ export function clock(seconds, decimals = 0) {
 /** Seconds from "90", "1:30" or "0:01:30.5". NaN for anything else. */
 export function parseClock(text) {
   if (!/^\d+(:\d+){0,2}([.,]\d+)?$/.test(text)) return NaN;
-  return text.replace(",", ".").split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+  return text
+    .replace(",", ".")
+    .split(":")
+    .reduce((sum, part) => sum * 60 + Number(part), 0);
 }
 
 export const nameOf = (item) => item.form || item.label;
 
 /** Names both a class and a colour in the style sheet. */
-export const toneOf = (item) => (item.state === "open" && item.kind !== "word" ? "doubt" : item.state);
+export const toneOf = (item) =>
+  item.state === "open" && item.kind !== "word" ? "doubt" : item.state;
 
-const SIGNS = { open: "○", doubt: "?", accepted: "✓", corrected: "✎", rejected: "✗", excluded: "–" };
+const SIGNS = {
+  open: "○",
+  doubt: "?",
+  accepted: "✓",
+  corrected: "✎",
+  rejected: "✗",
+  excluded: "–",
+};
 export const signOf = (item) => SIGNS[toneOf(item)];
 
 const OPEN = { word: "found", "near miss": "near miss", tick: "ticked as missed" };
@@ -29,8 +40,13 @@ export function statusOf(item) {
   return item.kind === "added" && item.state === "corrected" ? "added" : item.state;
 }
 
-export const VOICES = { adult: "adult", child: "child", infant: "infant’s sounds", unsure: "unsure voice" };
-export const REGISTERS = { infant: "to infant", adult: "to adult", unsure: "to unsure" };
+export const VOICES = {
+  adult: "adult",
+  child: "child",
+  infant: "infant’s sounds",
+  unsure: "voice unsure",
+};
+export const REGISTERS = { infant: "to infant", adult: "to adult", unsure: "register unsure" };
 
 export function mannerOf({ voice, register }) {
   const isSaid = voice !== "infant" && register && register !== "unsure";

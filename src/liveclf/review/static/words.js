@@ -65,7 +65,12 @@ function relabel(item, label) {
   // Whoever calls "balls" "ball" has heard no ending.
   const typed = label === item.label ? label + state.recording.about.plain_mark : label;
   const patch = { state: "corrected", label, form: label, isStale: true };
-  change(item, { edit: "relabel-word", label: typed }, patch, `“${nameOf(item)}” is now “${label}”.`);
+  change(
+    item,
+    { edit: "relabel-word", label: typed },
+    patch,
+    `“${nameOf(item)}” is now “${label}”.`,
+  );
   advance();
 }
 
@@ -80,7 +85,9 @@ async function askWord(question) {
   const listed = Object.entries(state.recording.about.words);
   const options = [
     ...listed.map(([label]) => ({ label })),
-    ...listed.flatMap(([word, forms]) => forms.map((label) => ({ label, detail: `counts as ${word}` }))),
+    ...listed.flatMap(([word, forms]) =>
+      forms.map((label) => ({ label, detail: `counts as ${word}` })),
+    ),
   ];
   return (await ask(question, options, { free: "not in the word list" }))?.label;
 }
@@ -123,7 +130,10 @@ export function move(item, { start, end }, isHeld = false) {
 export function nudge(edge, seconds, isHeld) {
   const { selection } = state;
   if (selection) {
-    state.selection = { ...withEdge(selection, edge, selection[edge] + seconds), isUtterance: false };
+    state.selection = {
+      ...withEdge(selection, edge, selection[edge] + seconds),
+      isUtterance: false,
+    };
     state.cursor = state.selection[edge];
     return replay();
   }
@@ -135,7 +145,11 @@ export async function addWord() {
   const label = await askWord("Which word was missed?");
   if (!label) return;
   const { selection, cursor, recording, study } = state;
-  if (selection && !selection.isUtterance && selection.end - selection.start <= LONGEST_DRAWN_SECONDS) {
+  if (
+    selection &&
+    !selection.isUtterance &&
+    selection.end - selection.start <= LONGEST_DRAWN_SECONDS
+  ) {
     return add({ ...selection, label });
   }
   // Whoever stops the sound has heard the word a moment ago.
@@ -158,7 +172,9 @@ async function propose(label, stretch, tick) {
 async function add({ start, end, label, tick }) {
   const { recording } = state;
   const id = [...[start, end].map((time) => Math.round(time * 1000) / 1000), label];
-  const edit = tick ? { edit: "move-word", word: tick.id, start, end } : { edit: "add-word", word: id };
+  const edit = tick
+    ? { edit: "move-word", word: tick.id, start, end }
+    : { edit: "add-word", word: id };
   state.selection = null;
   if (!(await save([edit], `Added “${label}”.`)) || state.recording !== recording) return;
   const item = recording.named(edit.word);
