@@ -27,7 +27,12 @@ let fitted = 0; // the span that the stretch in hand needs
 
 export const closeUpView = () => around(state.middle, Math.max(state.span, fitted));
 
-export const timelineView = () => around(state.timelineMiddle, state.span * TIMELINE_SPANS);
+/** It stops at the recording's ends. */
+export function timelineView() {
+  const span = state.span * TIMELINE_SPANS;
+  const latest = state.recording.about.seconds - span / 2;
+  return around(Math.max(span / 2, Math.min(state.timelineMiddle, latest)), span);
+}
 
 function centre(stretch) {
   fitted = Math.min(LONGEST_SPAN, 1.2 * (stretch.end - stretch.start));

@@ -37,7 +37,7 @@ export const signOf = (item) => SIGNS[toneOf(item)];
 const OPEN = { word: "found", "near miss": "near miss", tick: "ticked as missed" };
 export function statusOf(item) {
   if (item.state === "open") return OPEN[item.kind];
-  return item.kind === "added" && item.state === "corrected" ? "added" : item.state;
+  return ["added", "tick"].includes(item.kind) && item.state === "corrected" ? "added" : item.state;
 }
 
 export const VOICES = {
