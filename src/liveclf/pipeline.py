@@ -28,9 +28,13 @@ from liveclf.spotting.one_word import OneWord
 from liveclf.spotting.own_words import OwnWords
 from liveclf.spotting.quick import QuickRater
 from liveclf.stretch import Steps, Stretch
+from liveclf.transcription.recogniser import Recogniser
+from liveclf.transcription.revise import Reviser
+from liveclf.transcription.transcriber import Transcriber
 from liveclf.units import BLOCK, RATE, STEP, Floats
 
 MAX_ONE_WORD_SECONDS = 30
+NOT_FOR_ONE_WORD = "A word said alone needs no transcript. Leave out --one-word or --transcribe."
 _CHECKED_LEEWAY = 3.5  # nats; the checker can find words that the CNN barely hears
 _KEEP_STEPS = MAX_UTTERANCE_STEPS + 2 * BLOCK // STEP
 
@@ -41,7 +45,8 @@ class Pipeline:
     `words` is what `--words` takes, or a sequence of words. With `one_word`, each stream holds
     exactly one listed word, which `finish` reports. Otherwise a word is reported when the
     probability that it was said is at least `1 - sensitivity`. An utterance ends after
-    `pause` seconds of silence, at most 0.6. With `quick`, the CNN works without the checker.
+    `pause` seconds of silence, at most 0.6. With `quick`, the CNN works without the checker. With a
+    `recogniser`, utterances get their text, and events come up to a minute of audio later.
     """
 
     def __init__(
@@ -55,6 +60,7 @@ class Pipeline:
         pause: float = 0.6,
         quick: bool = False,
         model: Model | Path | str | None = None,
+        recogniser: Recogniser | None = None,
     ) -> None:
         self.model = model if isinstance(model, Model) else Model.load(model)
         self.words = words if isinstance(words, WordList) else self.model.word_list(words, lang)
@@ -64,6 +70,8 @@ class Pipeline:
             )
         if not 0 <= number(pause, "pause") < math.inf:
             raise UsageError(f"A pause of {pause} s is out of range. Give one from 0 to 0.6.")
+        if one_word and recogniser:
+            raise UsageError(NOT_FOR_ONE_WORD)
         self.one_word = one_word
         self.sensitivity = sensitivity
         self.checker = None if quick else self.model.checker
@@ -77,6 +85,8 @@ class Pipeline:
             needed=1 - sensitivity,
             pause_steps=round(pause * RATE / STEP),
         )
+        self.recogniser = recogniser
+        self._reviser = Reviser(self.model, self.words, self.steps) if recogniser else None
         self.rate = RATE
         self.reset(rate)
 
@@ -89,10 +99,13 @@ class Pipeline:
         self._clip: list[Floats] = []
         self._clip_length = 0
         self.steps.describer.baselines = Baselines()
+        self._transcriber = self.recogniser and Transcriber(self.recogniser, self._reviser)
 
     def use_baseline(self, baseline: Baseline, start: float = 0.0) -> None:
         """Judge register against this speaker's baseline, in utterances from `start` seconds on."""
         self.steps.describer.baselines.give(baseline, start)
+        if self._transcriber:
+            self._transcriber.baselines.give(baseline, start)
 
     @property
     def in_speech(self) -> bool:
@@ -118,15 +131,17 @@ class Pipeline:
         """End the stream, return its last events, and be ready for the next."""
         try:
             events = self._take(self._resampler.feed(np.empty(0, np.float32), last=True))
-            return events + (
-                self._name_clip() if self.one_word else self._hear(self._gate.finish())
-            )
+            if self.one_word:
+                return self._name_clip()
+            last = self._hear(self._gate.finish())
+            return events + (self._transcriber.finish(last) if self._transcriber else last)
         finally:
             self.reset()
 
     def _take(self, audio: Floats) -> list[Speech]:
         if not self.one_word:
-            return self._hear(self._gate.feed(audio))
+            events = self._hear(self._gate.feed(audio))
+            return self._transcriber.feed(audio, events) if self._transcriber else events
         self._clip.append(audio.copy())
         self._clip_length += len(audio)
         if self._clip_length > MAX_ONE_WORD_SECONDS * RATE:

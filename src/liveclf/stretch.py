@@ -21,7 +21,7 @@ from liveclf.units import Floats
 
 _SURE = 0.9  # the CNN's confidence from which a lone word needs no checker
 _RIVAL_FORM = 0.5  # the probability from which "cats" leaves doubt about "cat"
-_NEAR_MISS_SHARE = 0.2  # of the probability that a word needs
+NEAR_MISS_SHARE = 0.2  # of the probability that a word needs
 _SPEECH_FROM = 0.5  # the probability from which a sound without words is speech
 _SHORTEST_CRY_FRAMES = 20
 _REMEMBERED_WORDS = 24
@@ -103,7 +103,7 @@ class Stretch:
     def _rate(self, hits: list[Hit], heard_until: int) -> list[Speech]:
         """Report what the CNN can answer for, and leave the rest to the checker."""
         rated = self._steps.quick.rate(self._track, hits, heard_until)
-        settled = settle(rated, self._steps.needed * _NEAR_MISS_SHARE)
+        settled = settle(rated, self._steps.needed * NEAR_MISS_SHARE)
         if not self._steps.checked:
             return self._report(settled)
         sure = max(_SURE, self._steps.needed)
@@ -119,7 +119,7 @@ class Stretch:
         if not (request and self._steps.checked):
             return []
         rated = self._steps.checked.rate(self._track, request)
-        return self._report(settle(rated, self._steps.needed * _NEAR_MISS_SHARE))
+        return self._report(settle(rated, self._steps.needed * NEAR_MISS_SHARE))
 
     def _is_taken(self, found: Found) -> bool:
         """A near miss stands in the way of another near miss, but not of a word."""
@@ -142,7 +142,7 @@ class Stretch:
             speech_p = manner.source.speech_p
             confidence = round(found.confidence * speech_p, 3)
             found = replace(found, said_p=found.said_p * speech_p, confidence=confidence)
-            if found.said_p < max(least_p, self._steps.needed * _NEAR_MISS_SHARE):
+            if found.said_p < max(least_p, self._steps.needed * NEAR_MISS_SHARE):
                 continue
             found = self._steps.own_words.rename(track, found, (found.start, found.end))
             self._reported.append(found)

@@ -11,6 +11,7 @@ from liveclf.recording.corrections import CORRECTED
 from liveclf.recording.edits import EDITS
 from liveclf.recording.manifest import NAME, Manifest
 from liveclf.recording.textgrid import TEXTGRID
+from liveclf.recording.transcribed import TRANSCRIBED
 from liveclf.recording.writer import EVENTS, holds_results
 from liveclf.storage.whole import remove_file
 
@@ -48,6 +49,6 @@ def clear(folder: Path, audio: Path) -> Annotation | None:
             f"{folder / names[0]} holds someone's edits, so it is not redone. Give another --out."
         )
     # The events go last. If a table is open in Excel, the old result is then still there.
-    for name in (CORRECTED, *derived.DERIVED, EDITS, EVENTS):
+    for name in (CORRECTED, *derived.DERIVED, EDITS, TRANSCRIBED, EVENTS):
         remove_file(folder / name)
     return marks

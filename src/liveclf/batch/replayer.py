@@ -13,6 +13,7 @@ from liveclf.audio.files import AudioFile
 from liveclf.audio.source import Source
 from liveclf.batch.earlier import EarlierSession
 from liveclf.batch.jobs import Job, path_from
+from liveclf.batch.progress import Progress
 from liveclf.batch.redo import clear
 from liveclf.errors import LiveclfError, explain
 from liveclf.events import Event
@@ -26,10 +27,12 @@ from liveclf.recording.derived import DERIVED, write_derived
 from liveclf.recording.editor import Editor
 from liveclf.recording.edits import EDITS
 from liveclf.recording.manifest import NAME, Manifest, model_file_of, settings_of
+from liveclf.recording.transcribed import current_events
 from liveclf.recording.writer import EVENTS, Recording, claim, claim_briefly
 from liveclf.session import Session
 from liveclf.storage.claim import Busy
-from liveclf.storage.jsonl import read_events
+from liveclf.transcription.recogniser import Recogniser
+from liveclf.transcription.resumable import Resumable
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Options:
     sensitivity: float
     channel: int | None
     quick: bool = False
+    recogniser: Recogniser | None = None
 
 
 @dataclass
@@ -57,12 +61,14 @@ class Replayer:
 
     def __init__(self, options: Options) -> None:
         self.options = options
+        self._resumable = Resumable(options.recogniser) if options.recogniser else None
         self.pipeline = Pipeline(
             options.words,
             one_word=options.one_word,
             sensitivity=options.sensitivity,
             quick=options.quick,
             model=options.model,
+            recogniser=self._resumable,
         )
         self._settings = settings_of(self.pipeline, channel=options.channel)
 
@@ -74,9 +80,15 @@ class Replayer:
                 for event in _reuse(job.folder, job.path):
                     show(event)
                 return Outcome(job, "reused")
-            session = self.session(job, AudioFile(job.path, self.options.channel))
+            audio = AudioFile(job.path, self.options.channel)
+            session = self.session(job, audio)
             session.on_event.append(show)
+            if self._resumable:
+                self._resumable.folder = job.folder
+                session.on_audio.append(Progress(audio).advance)
             session.run(stop)
+            if self._resumable and not stop.is_set():
+                self._resumable.forget()
             show_corrections(session)
         except Busy as error:
             return Outcome(job, "busy", explain(error))
@@ -164,7 +176,7 @@ def _baselines(job: Job, earlier: EarlierSession | None) -> list[tuple[Baseline,
 def _reuse(folder: Path, audio: Path) -> list[Event]:
     """Its events. The folder gains any files that it lacks, and follows audio that has moved."""
     manifest = Manifest.read(folder)
-    events = list(read_events(folder / EVENTS))
+    events = list(current_events(folder / EVENTS))
     if not all((folder / name).exists() for name in DERIVED):
         annotation = Annotation(events, manifest.seconds, manifest.format)
         write_derived(folder, annotation, manifest.format)

@@ -22,6 +22,7 @@ from liveclf.cli.words import load_setup
 from liveclf.errors import UsageError, about
 from liveclf.events import Event
 from liveclf.listeners.console import Console
+from liveclf.pipeline import NOT_FOR_ONE_WORD
 from liveclf.prosody import speakers
 from liveclf.recording.writer import claim
 from liveclf.storage.text import clock, tell
@@ -33,6 +34,20 @@ def run_demo(as_json: bool) -> None:
     tell("The demo is synthetic speech, made with Kokoro-82M.")
     options = Options(*load_setup(str(DEMO / "words.txt"), None, None, None), False, 0.5, None)
     run_replay([DEMO / "synthetic-speech.flac"], options, None, 1, "1/1", 0, None, as_json)
+
+
+def with_recogniser(
+    options: Options, paths: list[Path], folder: Path | None, processes: int
+) -> Options:
+    """A slip in the command is named before gigabytes are downloaded."""
+    from liveclf.transcription.parakeet import Parakeet
+
+    if options.one_word:
+        raise UsageError(NOT_FOR_ONE_WORD)
+    for path in paths:
+        if path != Path("-"):
+            path.stat()
+    return replace(options, recogniser=Parakeet(folder, processes))
 
 
 def run_replay(
@@ -65,7 +80,7 @@ def run_replay(
         return 0
     jobs = find_jobs(paths, speaker, out)
     alone = [job.path for job in jobs] == paths[:1]
-    if alone and wants_dashboard(as_json) and not options.one_word:
+    if alone and wants_dashboard(as_json) and not (options.one_word or options.recogniser):
         return _watch(jobs[0], replayer, stop)
     mine = jobs[int(share[1]) - 1 :: int(share[2])]
     with contextlib.ExitStack() as held:

@@ -30,8 +30,18 @@ class Outputs:
     as_json: bool
 
 
+@dataclass(frozen=True)
+class Transcribing:
+    recogniser: Path | None
+
+
 def run_report(
-    paths: list[Path], outputs: Outputs, checked: bool | None, voices: str, model: Path | None
+    paths: list[Path],
+    outputs: Outputs,
+    checked: bool | None,
+    voices: str,
+    model: Path | None,
+    transcribing: Transcribing | None = None,
 ) -> int:
     """Returns the exit status. A recording that cannot be read does not stop the others.
 
@@ -44,6 +54,7 @@ def run_report(
     page = page_path(outputs.page or (paths[0] if len(paths) == 1 else Path()), "report.html")
     if outputs.tables:
         check_free(outputs.tables)
+    untranscribed = _transcribe_all(found, transcribing, checked, model) if transcribing else 0
     folders = _open_all(found, checked, model)
     if not folders:
         return 1
@@ -64,7 +75,28 @@ def run_report(
         for caveat in study.caveats():
             tell(caveat)
     _sum_up(folders, page, outputs.as_json)
-    return int(len(folders) < len(found))
+    return int(len(folders) < len(found) or untranscribed > 0)
+
+
+def _transcribe_all(
+    paths: list[Path], transcribing: Transcribing, checked: bool | None, model: Path | None
+) -> int:
+    """Returns how many could not be transcribed."""
+    from liveclf.batch.add_transcript import add_transcript
+    from liveclf.transcription.parakeet import Parakeet
+
+    recogniser = Parakeet(transcribing.recogniser)
+    failed = 0
+    for number, path in enumerate(paths, 1):
+        try:
+            if outcome := add_transcript(path, recogniser, model, checked):
+                tell(f"{number}/{len(paths)} {path}: {outcome}")
+        except (LiveclfError, OSError) as error:
+            tell(f"error: {path} was not transcribed: {explain(error)}")
+            failed += 1
+    for corpus in sorted(set(filter(None, map(corpus_of, paths)))):
+        refresh_summary(corpus)
+    return failed
 
 
 def _voices(given: str) -> tuple[Voice, ...]:

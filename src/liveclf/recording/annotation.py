@@ -18,7 +18,7 @@ from liveclf.events import (
     Utterance,
     Word,
 )
-from liveclf.storage.jsonl import read_events
+from liveclf.recording.transcribed import current_events
 
 BASELINE_BLOCK = "baseline"
 REGISTER_NAMES: dict[str, Register] = {
@@ -101,7 +101,7 @@ class Annotation:
 
     @classmethod
     def read(cls, events: Path, seconds: float | None, version: int) -> Annotation:
-        return cls(read_events(events), seconds, version)
+        return cls(current_events(events), seconds, version)
 
     def _blocks(self, keep_whole: bool) -> list[Span]:
         """A baseline is a block where no other runs. In format 1, it interrupted any block."""

@@ -11,6 +11,7 @@ from liveclf.recording.edits import Corrections, Edit, checked_edit
 from liveclf.recording.folder import open_folder
 from liveclf.recording.from_praat import new_stamp
 from liveclf.recording.manifest import Manifest
+from liveclf.recording.transcribed import TRANSCRIBED
 from liveclf.recording.writer import claim_briefly
 
 
@@ -25,6 +26,7 @@ class Editor:
     def __init__(self, path: Path, model: Path | None = None) -> None:
         self.folder = open_folder(path)
         self.predicted = self.folder.annotation
+        self._had_transcript = (path / TRANSCRIBED).exists()
         self._corrector = Corrector(self.folder, model)
         self.refresh()
 
@@ -104,6 +106,8 @@ class Editor:
         with claim_briefly(folder.path):
             if Manifest.read(folder.path).started != folder.manifest.started:
                 raise LiveclfError(f"{folder.path} was replayed in the meantime. Open it again.")
+            if (folder.path / TRANSCRIBED).exists() != self._had_transcript:
+                raise LiveclfError(f"{folder.path} was transcribed in the meantime. Open it again.")
             corrections = self._corrector.read()
             yield corrections
             shown = dict(vars(folder))

@@ -125,6 +125,7 @@ def settings_of(pipeline: Pipeline, **options: object) -> dict[str, Any]:
         "one_word": pipeline.one_word,
         "sensitivity": pipeline.sensitivity,
         **options,
+        **({"recogniser": pipeline.recogniser.fingerprint} if pipeline.recogniser else {}),
         "typical_errors": hashlib.sha256(repr(pipeline.words.errors).encode()).hexdigest()[:16],
         "own_errors": json.loads(json.dumps(own_errors)),  # with lists, as it is read back
         "watched_errors": {target.word: target.error for target in words.targets if target.error},

@@ -53,6 +53,12 @@ def find_model(manifest: Manifest, folder: Path, given: Path | None = None) -> M
     return None
 
 
+def whole_list(manifest: Manifest, model: Model) -> WordList:
+    lists = [list_for(manifest, model, word) for word in manifest.settings["words"]]
+    targets = tuple(words.targets[0] for words in lists)
+    return WordList(targets, manifest.settings["lang"], lists[0].errors if lists else ())
+
+
 def list_for(manifest: Manifest, model: Model, word: str) -> WordList:
     """A list of that word alone, said as the recording's list said it.
 

@@ -16,6 +16,7 @@ from liveclf.recording.annotation import Annotation
 from liveclf.recording.derived import DERIVED, write_derived
 from liveclf.recording.edits import EDITS
 from liveclf.recording.manifest import NAME, Manifest
+from liveclf.recording.transcribed import TRANSCRIBED
 from liveclf.storage.claim import Busy, Claim
 from liveclf.storage.jsonl import to_line
 from liveclf.units import Floats
@@ -34,7 +35,10 @@ _SAMPLE_BYTES = 2
 
 
 def holds_results(folder: Path) -> bool:
-    return any(os.path.lexists(folder / name) for name in (AUDIO, EVENTS, EDITS, NAME, *DERIVED))
+    return any(
+        os.path.lexists(folder / name)
+        for name in (AUDIO, EVENTS, TRANSCRIBED, EDITS, NAME, *DERIVED)
+    )
 
 
 def new_folder(out: Path | None) -> Path:

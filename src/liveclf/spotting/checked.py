@@ -41,7 +41,8 @@ class Candidate:
 
 
 class CheckedRater:
-    def __init__(self, checker: Checker, patterns: Patterns) -> None:
+    def __init__(self, checker: Checker, patterns: Patterns, by_sound: bool = False) -> None:
+        """With `by_sound`, the decoder is not asked."""
         self._checker = checker
         self._patterns = patterns
         self._lang = patterns.lang
@@ -57,7 +58,7 @@ class CheckedRater:
         }
         self._trees: dict[str, Patterns] = {}
         # Loaded now, so that the first word does not wait for it.
-        self._decoder = checker.decoder if patterns.items else None
+        self._decoder = checker.decoder if patterns.items and not by_sound else None
 
     def rate(self, track: Track, request: Request) -> list[Found]:
         window = self._checker.hear(track, self._lang, request.steps)

@@ -27,11 +27,11 @@ def _from_line(line: bytes) -> Event:
     return event
 
 
-def read_events(path: Path) -> Iterator[Event]:
+def read_events(path: Path, first_line: int = 1) -> Iterator[Event]:
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
             try:
-                if line.strip():
+                if line.strip() and number >= first_line:
                     yield _from_line(line)
             except DAMAGE:
                 if line.endswith(b"\n"):  # a crash may tear the last line, which was never shown

@@ -30,4 +30,15 @@ Quick = Annotated[
     bool,
     Option("--quick", help="The CNN alone: several times as fast, but it misses more in talk."),
 ]
+Transcribe = Annotated[
+    bool,
+    Option(
+        "--transcribe",
+        help="Also write down every utterance, and find more words by it. Downloads 2.5 GB once.",
+    ),
+]
+RecogniserFolder = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="Transcribe with this copy of the model; download nothing."),
+]
 Speaker = Annotated[str | None, Option(metavar="ID", help="Use and keep this speaker's baseline.")]

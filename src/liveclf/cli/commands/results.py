@@ -8,6 +8,8 @@ from typer import Argument, Option
 
 from liveclf.cli.commands.options import (
     Json,
+    RecogniserFolder,
+    Transcribe,
 )
 
 
@@ -43,10 +45,13 @@ def report(
         Path | None,
         Option(metavar="FILE", help="Where the recordings' own model lies now, if it has moved."),
     ] = None,
+    transcribe: Transcribe = False,
+    recogniser: RecogniserFolder = None,
     json: Json = False,
 ) -> None:
     """Make a page of pictures and tables for finished recordings."""
-    from liveclf.cli.report import Outputs, run_report
+    from liveclf.cli.report import Outputs, Transcribing, run_report
 
     outputs = Outputs(out, clips, tables, json)
-    raise typer.Exit(run_report(folders, outputs, checked, voices, model))
+    transcribing = Transcribing(recogniser) if transcribe or recogniser else None
+    raise typer.Exit(run_report(folders, outputs, checked, voices, model, transcribing))

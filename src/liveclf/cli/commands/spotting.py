@@ -14,8 +14,10 @@ from liveclf.cli.commands.options import (
     Lang,
     ModelFile,
     Quick,
+    RecogniserFolder,
     Sensitivity,
     Speaker,
+    Transcribe,
     Words,
 )
 
@@ -89,16 +91,20 @@ def replay(
     speaker: Speaker = None,
     sensitivity: Sensitivity = 0.5,
     quick: Quick = False,
+    transcribe: Transcribe = False,
+    recogniser: RecogniserFolder = None,
     errors: Errors = None,
     model: ModelFile = None,
     json: Json = False,
 ) -> None:
     """Run recordings through the same pipeline."""
     from liveclf.batch.replayer import Options
-    from liveclf.cli.replay import run_replay
+    from liveclf.cli.replay import run_replay, with_recogniser
     from liveclf.cli.words import load_setup
 
     options = Options(
         *load_setup(words, lang, errors, model), one_word, sensitivity, channel, quick
     )
+    if transcribe or recogniser:
+        options = with_recogniser(options, paths, recogniser, jobs)
     raise typer.Exit(run_replay(paths, options, out, jobs, shard, rate, speaker, json))

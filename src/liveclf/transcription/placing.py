@@ -1,0 +1,82 @@
+"""Have our own models listen where the recogniser points, which it does only roughly."""
+
+from dataclasses import replace
+
+from liveclf.acoustic.checker import Checker
+from liveclf.acoustic.track import Track
+from liveclf.lexicon import phones
+from liveclf.lexicon.spelling import pronounce
+from liveclf.search.found import Found, locate
+from liveclf.search.patterns import Pattern, Patterns
+from liveclf.spotting.checked import CheckedRater
+from liveclf.spotting.schedule import Request
+
+_STEPS_BEFORE, _STEPS_AFTER = 38, 18  # the checker's context, as in the first pass
+_SLACK_STEPS = 5  # by which a word's tokens may lie outside the recogniser's times
+
+
+def _steps(track: Track, times: tuple[float, float], before: int, after: int) -> range:
+    first, last = (track.frame_at(at) // track.hearing.frames_per_step for at in times)
+    return range(max(0, first - before), min(track.hearing.tokens.end, last + 1 + after))
+
+
+class Placer:
+    def __init__(self, checker: Checker, patterns: Patterns) -> None:
+        self._checker = checker
+        self._patterns = patterns
+        self._lang = patterns.lang
+
+    def _ways(self, pattern: Pattern) -> list[Pattern]:
+        items = self._patterns.items
+        return [p for p in items if p.form == pattern.form and p.target is pattern.target]
+
+    def place(self, track: Track, pattern: Pattern, times: tuple[float, float]) -> Found | None:
+        """That form, rated by its sound alone. None if it has no room near those seconds."""
+        ways = Patterns(self._ways(pattern), self._lang)
+        window = _steps(track, times, _STEPS_BEFORE, _STEPS_AFTER)
+        near = _steps(track, times, _SLACK_STEPS, _SLACK_STEPS)
+        hit = (
+            ways.best_in(track.hearing.tokens[near.start : near.stop], near.start) if near else None
+        )
+        if not hit:
+            return None
+        # Where the CNN missed the word, its best path says little about the place.
+        pointed = _steps(track, times, 0, 0)
+        suspect = locate(track.hearing, self._lang, hit, window.stop)
+        suspect = replace(suspect, hit=replace(hit, first=pointed.start, last=pointed.stop - 1))
+        rater = CheckedRater(self._checker, ways, by_sound=True)
+
+        def shared(found: Found) -> float:
+            start, end = times
+            return min(end, track.seconds(found.end)) - max(start, track.seconds(found.start))
+
+        rated = rater.rate(track, Request(window, window, 0, [suspect]))
+        return max(rated, key=shared, default=None)
+
+    def lead(
+        self, track: Track, pattern: Pattern, written: list[str], times: tuple[float, float]
+    ) -> float | None:
+        """By how many nats the sound fits that form better than it fits the written words.
+
+        None if the two cannot be compared.
+        """
+        pronounced = pronounce(written, self._lang)
+        near = _steps(track, times, _SLACK_STEPS, _SLACK_STEPS)
+        if not (near and all(pronounced.values())):
+            return None
+        rival = phones.without_stress(phones.join(pronounced[word][0] for word in written))
+        sides = (
+            Patterns(
+                [replace(p, cost=0) for p in self._ways(pattern) if p.said == p.way], self._lang
+            ),
+            Patterns([replace(pattern, said=rival, cost=0)], self._lang),
+        )
+        window = _steps(track, times, _STEPS_BEFORE, _STEPS_AFTER)
+        leads = []
+        for hearing in (track.hearing, self._checker.hear(track, self._lang, window).hearing):
+            tokens = hearing.tokens[near.start : near.stop]
+            ours, theirs = (side.best_in(tokens, near.start) for side in sides)
+            if not (ours and theirs):
+                return None
+            leads.append(ours.score - theirs.score)
+        return sum(leads) / len(leads)
