@@ -5,9 +5,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-for program in wine pulseaudio micromamba uv git; do
+for program in wine pulseaudio micromamba uv git ld; do
   if ! command -v "$program" >/dev/null; then
-    echo "$program is missing. This needs Debian's wine, wine64, pulseaudio and git," \
+    echo "$program is missing. This needs Debian's wine, wine64, pulseaudio, binutils and git," \
       "and micromamba and uv on the PATH." >&2
     exit 2
   fi
@@ -19,7 +19,7 @@ home="$setup/Zoë"
 export LC_ALL=C.UTF-8 WINEPREFIX="$setup/prefix" WINEDEBUG=-all
 # No .NET or browser is needed. NumPy needs Microsoft's own C library, which conda brings.
 export WINEDLLOVERRIDES='mscoree=;mshtml=;ucrtbase=n,b'
-unset PYTHONPATH
+unset PYTHONPATH PYTHONDONTWRITEBYTECODE  # else each process that a test starts compiles every library
 
 if [ ! -e "$setup/ready" ]; then
   mkdir -p "$home"
@@ -27,13 +27,17 @@ if [ ! -e "$setup/ready" ]; then
     --override-channels --channel conda-forge "python=$version"
   wineboot --init
   wine winecfg -v win10
+  # Python would ask WMI for the system's version, which crashes Wine 8. It can do without.
+  rm "$home/python/DLLs/_wmi.pyd"
+  # Libraries written in Rust take random bytes from this DLL, which Wine 8 lacks.
+  printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$setup/random.def"
+  ld -m i386pep --dll --entry 0 -o "$home/python/bcryptprimitives.dll" "$setup/random.def"
   touch "$setup/ready"
 fi
 
-# Later releases of Typer and Hypothesis load bcryptprimitives.dll, which Wine 8 lacks.
 uv pip install --quiet --target "$home/python/Lib/site-packages" \
   --python-platform x86_64-pc-windows-msvc --python-version "$version" \
-  --reinstall-package liveclf '.[dev]' typer==0.20.0 hypothesis==6.135.0
+  --reinstall-package liveclf '.[dev]'
 
 rm -rf "$home/checkout"
 mkdir -p "$home/checkout" "$home/temp"

@@ -235,7 +235,7 @@ def test_figures_equal_scikit_learns(seed):
     predicted = ["b", "a", *np.where(p[2:] > 0.5, "b", "a")]
     ours = metrics.scores(true, predicted, p, [None] * 22, positive="b")
     assert ours.auc.value == pytest.approx(roc_auc_score(np.array(true) == "b", p), abs=1e-4)
-    theirs = np.transpose(precision_recall_fscore_support(true, predicted)[:3])
+    theirs = np.transpose(precision_recall_fscore_support(true, predicted, average=None)[:3])
     np.testing.assert_allclose(
         [(c.precision, c.recall, c.f) for c in ours.classes], theirs, atol=1e-4
     )
