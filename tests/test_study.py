@@ -138,6 +138,12 @@ def test_blocks_are_joined_whatever_their_case_and_a_misspelt_one_is_named(capsy
     assert "no other speaker's has: 'tyos infant' (m3)." in capsys.readouterr().err
 
 
+def test_a_tick_is_no_token_and_the_tables_say_so(capsys):
+    record("a", "m1", *talk(1, 200), Marker(20, "missed", "shoe"))
+    assert columns(tables()[2], "tokens") == [("3",)]
+    assert "1 word(s) were ticked as missed" in capsys.readouterr().err
+
+
 def test_a_vowel_that_only_one_block_has_does_not_widen_that_blocks_space():
     extra = said(80, "sock", 200, vowel=("æ", 1000, 2400))
     short = [Marker(100, "block", "bye"), *talk(101, 200, count=2)]

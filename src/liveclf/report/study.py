@@ -52,6 +52,7 @@ class Study:
         """How many recordings name no speaker. Each stands for a speaker of its own."""
         self.without_voices = sum(folder.manifest.format == 1 for folder in folders)
         """How many recordings were made before voices were told apart."""
+        self._ticks = sum(len(f.annotation.ticks) for f in folders if not f.manifest.checked)
         self._cells: dict[tuple[str, str], Cell] = {}
         self._block_names = _Spellings()
         speaker_names = _Spellings()
@@ -173,6 +174,11 @@ class Study:
             caveats.append(
                 f"{self.unnamed} recording(s) name no speaker, so each stands for a speaker of "
                 "its own. Name speakers with --speaker, or in a clips table."
+            )
+        if self._ticks:
+            caveats.append(
+                f"{self._ticks} word(s) were ticked as missed, in recordings that are not marked "
+                "as checked. A tick counts only once its word is added, with `review` or in Praat."
             )
         if self.without_voices:
             caveats.append(
