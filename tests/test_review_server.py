@@ -11,10 +11,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile as sf
-from helpers import LIVECLF, RATE, error_of, read_table, run
+from helpers import LIVECLF, RATE, error_of, read_table, run, speech
 from processes import press_ctrl_c, start
-from reviewed import MISSED, SECONDS, TICK, missed_times, record, saved, saved_words
+from reviewed import MISSED, SAID, SECONDS, TICK, missed_times, record, saved, saved_words
+from scripted_recogniser import ScriptedRecogniser
 
+from liveclf.batch.add_transcript import add_transcript
 from liveclf.recording.editor import Editor
 from liveclf.recording.edits import RemoveWord
 from liveclf.recording.textgrid import Interval, read_tiers
@@ -178,6 +180,15 @@ def test_another_programs_steps_are_followed(client):
     assert client.states()[0] == "rejected"
     run("report", REC, "--checked")
     assert client.states() == ["rejected", *["accepted"] * 2, *["rejected"] * 2, "accepted"]
+
+
+def test_a_transcript_that_is_added_meanwhile_shows_and_costs_no_step(client):
+    ball, cup, *_ = client.items()
+    client.edit("remove-word", word=cup["id"])
+    add_transcript(REC, ScriptedRecogniser(speech(*SAID), ("Ball!", ball["start"], ball["end"])))
+    records = client.edit("confirm-word", word=ball["id"])["records"].values()
+    assert [record["text"] for record in records if record.get("text")] == ["Ball!"]
+    assert client.states()[:2] == ["accepted", "rejected"]
 
 
 def test_a_textgrid_that_cannot_be_read_is_named_and_left_alone(client):

@@ -12,6 +12,7 @@ from liveclf.recording.edits import EDITS, AddWord, Edit, MoveWord, RemoveWord, 
 from liveclf.recording.manifest import NAME
 from liveclf.recording.remeasure import PLAIN_MARK
 from liveclf.recording.textgrid import TEXTGRID
+from liveclf.recording.transcribed import TRANSCRIBED
 from liveclf.review.choices import Choices
 from liveclf.review.finder import Times, find_word
 from liveclf.review.items import items_of, resume_at
@@ -39,7 +40,7 @@ class Sitting:
 
     def __init__(self, path: Path, model: Path | None) -> None:
         self._path = path
-        self._stamps = {name: _stamp(path / name) for name in (TEXTGRID, EDITS)}
+        self._stamps = {name: _stamp(path / name) for name in (TEXTGRID, EDITS, TRANSCRIBED)}
         self._editor = Editor(path, model)
         self._stamps[NAME] = _stamp(path / NAME)
         self.folder = self._editor.folder
@@ -62,8 +63,8 @@ class Sitting:
 
     @property
     def is_outdated(self) -> bool:
-        """Whether another command has replayed the recording, or marked it."""
-        return _stamp(self._path / NAME) != self._stamps[NAME]
+        """Whether another command has replayed, marked or transcribed the recording."""
+        return any(_stamp(self._path / name) != self._stamps[name] for name in (NAME, TRANSCRIBED))
 
     def view(self, revision: int) -> Record:
         """What a page that has that revision lacks."""

@@ -12,6 +12,7 @@ import { REGISTERS, UNMEASURED, VOICES, clock, nameOf, statusOf, toneOf } from "
 
 const key = (cap) => element("kbd", "", cap);
 const quiet = (text) => element("span", "quiet", text);
+const percent = (share) => `${Math.min(99, Math.round(100 * share))}%`; // a draft is never certain
 const milliseconds = (seconds) => `${Math.round(seconds * 1000)} ms`;
 
 function spoken(utterance, item) {
@@ -39,7 +40,7 @@ function measuresOf(item) {
 
 function itemCard(item) {
   const about = [clock(item.start, 1)];
-  if (item.confidence !== null) about.push(`${Math.round(100 * item.confidence)}% likely`);
+  if (item.confidence !== null) about.push(`${percent(item.confidence)} likely`);
   if (item.id[2] !== item.label) about.push(`was “${item.id[2]}”`);
   else if (nameOf(item) !== item.label) about.push(`counts as “${item.label}”`);
   let context = spoken(state.recording.utteranceAt(middle(item)), item);

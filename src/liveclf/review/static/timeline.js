@@ -88,18 +88,26 @@ export class Timeline extends Strip {
     return [firstLine(count), words.slice(count).join(" ")];
   }
 
+  /** The word in hand is named in full, over any neighbour's label. */
   #drawWords(top, height) {
+    const labelOf = (item) => `${signOf(item)} ${nameOf(item)}`;
+    let takenUntil = -Infinity;
     for (const [item, room] of this.#spaced(state.recording.words)) {
       const tone = toneOf(item);
       const isCurrent = item.key === state.key;
+      const left = this.x(item.start);
       this.fill(item, top, 0.25 * height, tone);
-      if (isCurrent) this.fill(item, 0, top, tone, 0.2);
-      const options = { name: tone, size: 0.85, bold: isCurrent, room };
+      if (left < takenUntil) continue;
+      if (isCurrent) {
+        this.fill(item, 0, top, tone, 0.2);
+        takenUntil = left + this.widthOf(`${labelOf(item)} `, TEXT_SIZE, true);
+      }
+      const options = { name: tone, size: TEXT_SIZE, bold: isCurrent };
       this.text(
-        `${signOf(item)} ${nameOf(item)}`,
-        this.x(item.start),
+        labelOf(item),
+        left,
         top + 0.66 * height,
-        options,
+        isCurrent ? options : { ...options, room },
       );
     }
   }
