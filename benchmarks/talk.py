@@ -143,7 +143,7 @@ def dutch(args: argparse.Namespace) -> None:
     report("48 words in read Dutch", [tally(listener, clip, "sentence") for clip in clips])
 
 
-def _fillets(game: Path) -> list[LabelledClip]:
+def fillets(game: Path) -> list[LabelledClip]:
     """Every other line of the two fish, whom the font tells apart."""
     line = re.compile(r'dialogId\("([^"]+)", "(font_small|font_big)",.*\)\s*dialogStr\("(.*)"\)')
     clips = []
@@ -159,7 +159,7 @@ def acted(args: argparse.Namespace) -> None:
     """The list is drawn from words of four letters or more that are said 3 to 12 times."""
     if not args.fillets:
         return
-    clips = _fillets(args.fillets)
+    clips = fillets(args.fillets)
     counts = Counter(word for clip in clips for word in tokens(clip.cells["sentence"]))
     usable = [w for w, n in counts.items() if len(w) >= 4 and w.isalpha() and 3 <= n <= 12]
     listener = Listener(args, random.Random(0).sample(usable, 48), "nl")
