@@ -63,7 +63,9 @@ class ParakeetNetwork:
     def after(self, state: State | None, token: int) -> State:
         decoder = self._model.decoder
         embedded = decoder.embedding(torch.tensor([[token]], device=self._device))
-        output, memory = decoder.lstm(embedded, state and state.memory)
+        # oneDNN would rearrange the LSTM's weights for every token, which takes most of the time.
+        with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
+            output, memory = decoder.lstm(embedded, state and state.memory)
         return State(decoder.decoder_projector(output)[0, 0], memory)
 
     def logits(self, frames: Floats, states: Sequence[State]) -> Floats:
