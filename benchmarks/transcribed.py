@@ -14,55 +14,47 @@ from liveclf import Pipeline, Utterance, Word
 from liveclf.learn.clips import LabelledClip, load_clips
 from liveclf.transcription.parakeet import Parakeet
 from liveclf.transcription.resumable import Resumable
-from liveclf.transcription.revise import Reviser
-from liveclf.transcription.transcriber import Transcriber
 from liveclf.units import RATE
 
 ACTED_EVERY, ACTED_WORDS = 10, 48
+LONE_EVERY = 10
 TIMED_SECONDS, WINDOW_SECONDS = 60, 20
 
 
-class Heard:
-    """Each clip's events, as `tally` reads them."""
+class Listener:
+    """As `tally` needs one. It keeps what it wrote down."""
 
-    def __init__(self, pipeline: Pipeline) -> None:
-        self.words = pipeline.words
-        self.events: dict[Path, list] = {}
+    def __init__(self, args: argparse.Namespace, words, lang: str) -> None:
+        recogniser = Resumable(args.parakeet)
+        recogniser.folder = args.keep
+        self._pipeline = Pipeline(words, lang=lang, recogniser=recogniser)
+        self.words = self._pipeline.words
+        self.texts: list[str] = []
 
     def heard(self, clip: LabelledClip, _change) -> list[Word]:
-        return [event for event in self.events[clip.path] if isinstance(event, Word)]
+        events = self._pipeline.feed(clip.audio()) + self._pipeline.finish()
+        self.texts.append(" ".join(e.text for e in events if isinstance(e, Utterance)))
+        return [event for event in events if isinstance(event, Word)]
 
 
-def compare(args, name: str, clips: list[LabelledClip], column: str, words, lang: str) -> None:
-    pipeline = Pipeline(words, lang=lang)
-    reviser = Reviser(pipeline.model, pipeline.words, pipeline.steps)
-    recogniser = Resumable(args.parakeet)
-    recogniser.folder = args.keep
-    before, after = Heard(pipeline), Heard(pipeline)
-    errors = 0
-    for clip in clips:
-        audio = clip.audio()
-        first = before.events[clip.path] = pipeline.feed(audio) + pipeline.finish()
-        transcriber = Transcriber(recogniser, reviser)
-        second = after.events[clip.path] = transcriber.feed(audio, first) + transcriber.finish()
-        text = " ".join(event.text for event in second if isinstance(event, Utterance))
-        errors += Levenshtein.distance(tokens(clip.cells[column]), tokens(text))
-    for mode, heard in (("without", before), ("with", after)):
-        tallies = [tally(heard, clip, column) for clip in clips]
-        report(f"{name}, {mode} a transcript", tallies)
-        share_row("… other forms named as such", tallies, lambda t: t.forms)
-    count = sum(len(tokens(clip.cells[column])) for clip in clips)
+def measure(name: str, listener: Listener, clips: list[LabelledClip], column: str) -> None:
+    tallies = [tally(listener, clip, column) for clip in clips]
+    report(name, tallies)
+    share_row("… other forms named as such", tallies, lambda t: t.forms)
+    said = [tokens(clip.cells[column]) for clip in clips]
+    errors = sum(map(Levenshtein.distance, said, map(tokens, listener.texts), strict=True))
+    count = sum(map(len, said))
     print(f"| … the transcript's word error rate | {count} | {errors / count:.2f} |", flush=True)
 
 
 def mothers(args: argparse.Namespace) -> None:
     clips = load_clips(args.speech / "mothers/clips.csv")
-    compare(args, "Mothers' talk", clips, "said", args.speech / "mothers/talk.csv", "en")
+    measure("Mothers' talk", Listener(args, args.speech / "mothers/talk.csv", "en"), clips, "said")
 
 
 def dutch(args: argparse.Namespace) -> None:
     clips = load_clips(args.speech / "dutch/clips.csv")
-    compare(args, "Read Dutch", clips, "sentence", args.speech / "dutch/words.csv", "nl")
+    measure("Read Dutch", Listener(args, args.speech / "dutch/words.csv", "nl"), clips, "sentence")
 
 
 def acted(args: argparse.Namespace) -> None:
@@ -73,7 +65,16 @@ def acted(args: argparse.Namespace) -> None:
     counts = Counter(word for clip in clips for word in tokens(clip.cells["sentence"]))
     usable = [w for w, n in counts.items() if len(w) >= 4 and w.isalpha() and 2 <= n <= 4]
     words = random.Random(0).sample(usable, min(ACTED_WORDS, len(usable)))
-    compare(args, "Acted Dutch", clips, "sentence", words, "nl")
+    measure("Acted Dutch", Listener(args, words, "nl"), clips, "sentence")
+
+
+def lone(args: argparse.Namespace) -> None:
+    """Words said alone, with the whole list listened for."""
+    for name, lang, every in (("commands", "en", LONE_EVERY), ("dutch-words", "nl", 1)):
+        listener = Listener(args, args.speech / name / "words.csv", lang)
+        clips = load_clips(args.speech / name / "clips.csv")[::every]
+        tallies = [tally(listener, clip, "text") for clip in clips]
+        share_row(f"Lone words in {name}: found", tallies, lambda t: t.plain)
 
 
 def speed(args: argparse.Namespace) -> None:
@@ -97,7 +98,7 @@ def speed(args: argparse.Namespace) -> None:
     print(f"| --transcribe, in multiples of its time | {seconds:.0f} s | {ours / alone:.2f} |")
 
 
-PARTS = {part.__name__: part for part in (mothers, dutch, acted, speed)}
+PARTS = {part.__name__: part for part in (mothers, dutch, acted, lone, speed)}
 
 
 def main() -> None:

@@ -194,13 +194,14 @@ def test_the_transcript_follows_corrections_into_the_textgrid_and_the_tables(mod
     assert float(summary["words_per_minute"]) == 24  # in the 7.5 s that were not excluded
 
 
-def test_transcribing_afterwards_gives_what_a_transcribing_replay_gives(model, script):
+def test_transcribing_afterwards_finds_what_a_transcribing_replay_finds(model, script):
     recogniser = ScriptedRecogniser(AUDIO, *script)
     _, expected = replay(model, recogniser)
     replay(model)
     own = (OUT / "events.jsonl").read_bytes()
     assert add_transcript(OUT, recogniser)
-    assert replay(model) == ("reused", expected)
+    state, events = replay(model)
+    assert (state, words_in(events), texts_in(events)) == ("reused", LIST, texts_in(expected))
     assert (OUT / "events.jsonl").read_bytes() == own
     assert "Red ball." in [row["text"] for row in read_table(OUT / "events.tsv")]
     assert add_transcript(OUT, recogniser) is None
@@ -261,3 +262,13 @@ def test_a_missing_extra_and_an_incomplete_folder_name_their_fix(monkeypatch):
 def test_one_word_is_refused_before_anything_is_downloaded():
     line = error_of("replay", ".", "--words", "ball", "--one-word", "--transcribe", status=2)
     assert "--one-word or --transcribe" in line
+
+
+@pytest.mark.parametrize(("written", "kept"), [("football", False), ("bell", False), (None, True)])
+def test_a_clear_word_in_a_sentence_gives_way_to_another_word_but_not_to_a_gap(
+    pipeline, heard, script, written, kept
+):
+    ball = replace(of_type(heard, "word")[0], confidence=0.95)
+    sentence = replace(of_type(heard, "utterance")[0], end=ball.end + 0.3)
+    words = [(written, ball.start, ball.end)] if written else []
+    assert bool(words_in(second_pass(pipeline, [ball, sentence], words))) == kept

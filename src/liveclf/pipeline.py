@@ -76,10 +76,11 @@ class Pipeline:
         self.sensitivity = sensitivity
         self.checker = None if quick else self.model.checker
         patterns = Patterns.of(self.words, 0 if quick else _CHECKED_LEEWAY)
+        by_sound = recogniser is not None  # it does the work of Whisper's decoder, and better
         self.steps = Steps(
             patterns,
             QuickRater(self.model.heads["confidence"], self.words, 1 - sensitivity),
-            CheckedRater(self.checker, patterns) if self.checker else None,
+            CheckedRater(self.checker, patterns, by_sound) if self.checker else None,
             OwnWords(self.model.word_probes, self.checker, patterns),
             Describer(self.model, self.checker, self.words),
             needed=1 - sensitivity,

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from liveclf.audio.files import AudioFile
 from liveclf.audio.resample import Resampler, as_floats
 from liveclf.batch.progress import Progress
@@ -83,7 +85,7 @@ def _second_pass(
         transcriber.baselines.give(baseline, start)
     resampler = Resampler(audio.rate)
     progress = Progress(audio)
-    nothing = as_floats([0.0])[:0]
+    nothing = np.empty(0, np.float32)
     events = transcriber.feed(nothing, own)
     for samples in audio.samples():
         events += transcriber.feed(resampler.feed(as_floats(samples)))
@@ -113,8 +115,7 @@ def _merged(own: list[Event], revised: list[Speech], kept: list[Interval] | None
             for start, end, label in kept
         )
 
-    events = [*filter(is_kept, own), *(event for event in revised if not is_kept(event))]
-    return events
+    return [*filter(is_kept, own), *(event for event in revised if not is_kept(event))]
 
 
 def _store(editor: Editor, events: list[Event], recogniser: str, model: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from liveclf.events import NearMiss, Word
 from liveclf.search.patterns import Pattern
 from liveclf.transcription.mentions import Mention
-from liveclf.transcription.recogniser import Reading
+from liveclf.transcription.recogniser import Reading, WrittenWord
 
 _FARTHEST_SECONDS = 0.25  # between two placings of one word
 _SURE_P = 0.9  # of a written word, from which no other is looked for in its place
@@ -23,6 +23,12 @@ class Claim:
     heard: Word | NearMiss | None
     """What the first pass reported there."""
     mention: Mention | None
+
+    def is_written_apart_from(self, other: Claim) -> bool:
+        ours, theirs = self.mention, other.mention
+        if not (ours and theirs):
+            return False
+        return ours.is_exact and theirs.is_exact and not ours.meets(theirs)
 
 
 def _span(mention: Mention, reading: Reading) -> tuple[float, float]:
@@ -53,10 +59,12 @@ def pair(heard: Sequence[Claim], mentions: Sequence[Mention], reading: Reading) 
     return claims + [
         Claim(mention.pattern, *_span(mention, reading), None, mention)
         for mention in unpaired.values()
-        if mention.likeness == 1
-        or mention.may_be_misspelt
-        or written_log_p(mention, reading) < math.log(_SURE_P)
+        if mention.likeness == 1 or written_log_p(mention, reading) < math.log(_SURE_P)
     ]
+
+
+def written_over(claim: Claim, reading: Reading) -> list[WrittenWord]:
+    return [word for word in reading.words if word.start < claim.end and claim.start < word.end]
 
 
 def log_p_of(claim: Claim, reading: Reading) -> float:
@@ -70,4 +78,6 @@ def log_p_of(claim: Claim, reading: Reading) -> float:
         texts = {text, text[0].upper() + text[1:]}
     else:
         texts = {text, text.lower()}
-    return max(reading.log_p(text, at, claim.start, claim.end) for text in texts)
+    # Up to the end of what was written there, or a longer word's ending would go unseen.
+    end = max([claim.end, *(word.end for word in written_over(claim, reading))])
+    return max(reading.log_p(text, at, claim.start, end) for text in texts)

@@ -27,6 +27,11 @@ class Passage:
         end = math.ceil((self.utterances[-1].end + _MARGIN_SECONDS) * RATE / _GRID)
         return slice(max(0, first) * _GRID, end * _GRID)
 
+    @property
+    def offset(self) -> float:
+        """The time at which the recogniser's own starts."""
+        return float(self.samples.start / RATE)
+
     def holds(self, seconds: float) -> bool:
         return self.since <= seconds < self.until
 

@@ -4,8 +4,6 @@ from dataclasses import replace
 
 from liveclf.acoustic.checker import Checker
 from liveclf.acoustic.track import Track
-from liveclf.lexicon import phones
-from liveclf.lexicon.spelling import pronounce
 from liveclf.search.found import Found, locate
 from liveclf.search.patterns import Pattern, Patterns
 from liveclf.spotting.checked import CheckedRater
@@ -35,10 +33,9 @@ class Placer:
         ways = Patterns(self._ways(pattern), self._lang)
         window = _steps(track, times, _STEPS_BEFORE, _STEPS_AFTER)
         near = _steps(track, times, _SLACK_STEPS, _SLACK_STEPS)
-        hit = (
-            ways.best_in(track.hearing.tokens[near.start : near.stop], near.start) if near else None
-        )
-        if not hit:
+        if not near:
+            return None
+        if not (hit := ways.best_in(track.hearing.tokens[near.start : near.stop], near.start)):
             return None
         # Where the CNN missed the word, its best path says little about the place.
         pointed = _steps(track, times, 0, 0)
@@ -52,31 +49,3 @@ class Placer:
 
         rated = rater.rate(track, Request(window, window, 0, [suspect]))
         return max(rated, key=shared, default=None)
-
-    def lead(
-        self, track: Track, pattern: Pattern, written: list[str], times: tuple[float, float]
-    ) -> float | None:
-        """By how many nats the sound fits that form better than it fits the written words.
-
-        None if the two cannot be compared.
-        """
-        pronounced = pronounce(written, self._lang)
-        near = _steps(track, times, _SLACK_STEPS, _SLACK_STEPS)
-        if not (near and all(pronounced.values())):
-            return None
-        rival = phones.without_stress(phones.join(pronounced[word][0] for word in written))
-        sides = (
-            Patterns(
-                [replace(p, cost=0) for p in self._ways(pattern) if p.said == p.way], self._lang
-            ),
-            Patterns([replace(pattern, said=rival, cost=0)], self._lang),
-        )
-        window = _steps(track, times, _STEPS_BEFORE, _STEPS_AFTER)
-        leads = []
-        for hearing in (track.hearing, self._checker.hear(track, self._lang, window).hearing):
-            tokens = hearing.tokens[near.start : near.stop]
-            ours, theirs = (side.best_in(tokens, near.start) for side in sides)
-            if not (ours and theirs):
-                return None
-            leads.append(ours.score - theirs.score)
-        return sum(leads) / len(leads)

@@ -77,7 +77,6 @@ class Transcriber:
         return taken
 
     def _transcribed(self, passage: Passage, words: list[Word | NearMiss]) -> list[Speech]:
-        offset = passage.samples.start / RATE
         if passage.utterances[0].voice == "infant" or passage.samples.start >= self._audio.end:
             return [*words, *(replace(u, text="", text_times=()) for u in passage.utterances)]
         samples = self._audio[passage.samples]
@@ -85,18 +84,16 @@ class Transcriber:
         if self._reviser:
             words = self._reviser.revise(passage, samples, reading, words, self.baselines)
         self.baselines.note(*passage.utterances)
-        utterances = [_with_text(u, passage, reading, offset) for u in passage.utterances]
+        utterances = [_with_text(u, passage, reading) for u in passage.utterances]
         events: list[Word | NearMiss | Utterance] = [*words, *utterances]
         return [*sorted(events, key=lambda e: e.end if isinstance(e, Utterance) else middle(e))]
 
 
-def _with_text(
-    utterance: Utterance, passage: Passage, reading: Reading, offset: float
-) -> Utterance:
+def _with_text(utterance: Utterance, passage: Passage, reading: Reading) -> Utterance:
     texts = []
     times = []
     for word in reading.words:
-        at = offset + word.middle
+        at = passage.offset + word.middle
         if passage.holds(at) and passage.nearest(at) is utterance:
             texts.append(word.text)
             times.append(round(max(utterance.start, min(at, utterance.end - 0.001)), 3))

@@ -1,10 +1,20 @@
-"""Join the first pass's probability with the recogniser's, as log odds."""
+"""Join what our own models heard with what the recogniser would write, by adding log odds.
 
+Both sides are probabilities, so the weights below hold for any calibrated phone models. They are
+round values, chosen on the development sets.
+"""
+
+import math
 from dataclasses import dataclass
 
 from scipy.special import expit, logit
 
 _SUREST = 0.999
+_UNHEARD_WEIGHT = 0.5  # a sound that the first pass missed is mumbled, and its rating says less
+_WEIGHT, _NEUTRAL_LOG_P = 0.6, -4.0  # the recogniser is too sure of itself, so -4 says nothing
+_LEAST_LOG_P = -15.0
+_LEAST_LOG_P_AT_A_LOSS = -7.0
+_WRITTEN_ODDS = 2.5
 
 
 @dataclass(frozen=True)
@@ -14,17 +24,25 @@ class Evidence:
     was_heard: bool
     log_p: float
     """That the recogniser would write the word there."""
-    likeness: float
-    """Of the word to what it did write; 0 for anything far off."""
-    is_exact: bool
-    lead: float | None
+    is_written: bool
+    is_in_longer_word: bool
+    """It wrote "flagpole", in which "flag" is bound to be heard."""
+    is_at_a_loss: bool
+    """It skipped that speech, or wrote a near spelling that may be no word."""
     is_beyond_it: bool
-    """The recogniser misses made-up words and lone ones, so its silence on them says nothing."""
+    """It misses made-up words and lone ones, so it may speak for them but not against them."""
 
 
 def probability(evidence: Evidence) -> float:
+    if evidence.is_in_longer_word:
+        return math.exp(evidence.log_p)
     heard = float(logit(min(max(evidence.heard_p, 1 - _SUREST), _SUREST)))
-    written = max(evidence.log_p, -12) * 0.6 + 3 + 2 * evidence.is_exact
+    if not evidence.was_heard:
+        heard *= _UNHEARD_WEIGHT
+    least = _LEAST_LOG_P_AT_A_LOSS if evidence.is_at_a_loss else _LEAST_LOG_P
+    written = _WEIGHT * (max(evidence.log_p, least) - _NEUTRAL_LOG_P)
+    if evidence.is_written:
+        written += _WRITTEN_ODDS
     if evidence.is_beyond_it:
         written = max(written, 0)
-    return float(expit(heard * (1 if evidence.was_heard else 0.5) + written))
+    return float(expit(heard + written))
