@@ -61,5 +61,14 @@ WINEPATH=$(winepath --windows "$home/python/Library/bin")
 PYTEST_DEBUG_TEMPROOT=$(winepath --windows "$home/temp")
 export WINEPATH PYTEST_DEBUG_TEMPROOT
 cd "$home/checkout"
+
+# A Visual C++ runtime that is really missing must be named. No test can hide it from a process
+# that it starts, because Wine takes its overrides only from this shell.
+said=$(WINEDLLOVERRIDES+=';msvcp140=d' wine "$home/python/python.exe" -m liveclf demo </dev/null 2>&1 || true)
+if [[ $said != *"Visual C++ runtime is missing"* ]]; then
+  echo "Without the Visual C++ runtime, liveclf said: $said" >&2
+  exit 1
+fi
+
 # Through pipes, since Python under Wine cannot start with a file as a standard stream.
 wine "$home/python/python.exe" -m pytest "$@" </dev/null 2>&1 | cat

@@ -1,7 +1,6 @@
 """Windows' shells, console and libraries. What can be shown on any system runs everywhere."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -107,12 +106,6 @@ def test_a_program_that_imports_liveclf_is_told_of_the_missing_runtime():
     Path("ai_edge_litert.py").write_text("raise ImportError('DLL load failed while importing x')")
     command = [sys.executable, "-c", "from liveclf import Pipeline"]
     assert b"Visual C++" in subprocess.run(command, capture_output=True).stderr
-
-
-@pytest.mark.skipif("WINEDLLOVERRIDES" not in os.environ, reason="only Wine can hide a library")
-def test_a_runtime_that_is_really_missing_is_named():
-    hidden = {"WINEDLLOVERRIDES": os.environ["WINEDLLOVERRIDES"] + ";msvcp140=d"}
-    assert "Visual C++" in error_of("demo", status=1, env=os.environ | hidden)
 
 
 def test_ctrl_c_stops_several_jobs_without_waiting_for_their_files():
