@@ -29,6 +29,8 @@ if [ ! -e "$setup/ready" ]; then
   wine winecfg -v win10
   # Python would ask WMI for the system's version, which crashes Wine 8. It can do without.
   rm "$home/python/DLLs/_wmi.pyd"
+  # Wine 8 has CopyFile2 in name only. Without it, Python copies files itself.
+  echo 'import _winapi; vars(_winapi).pop("CopyFile2", None)' >"$home/python/Lib/site-packages/wine.pth"
   # Libraries written in Rust take random bytes from this DLL, which Wine 8 lacks.
   printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$setup/random.def"
   ld -m i386pep --dll --entry 0 -o "$home/python/bcryptprimitives.dll" "$setup/random.def"
