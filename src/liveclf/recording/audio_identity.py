@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,7 +11,8 @@ Identity = dict[str, int | str]
 
 def _state(path: Path) -> str:
     """While this stays the same, nothing has written to the file, and it need not be read."""
-    stat = path.stat()
+    with path.open("rb") as file:  # on Windows, only an open file gives its time of change as ctime
+        stat = os.fstat(file.fileno())
     return f"{stat.st_size} {stat.st_ino} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
