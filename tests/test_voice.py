@@ -33,6 +33,7 @@ from liveclf.practice.history import History
 from liveclf.prosody.voice import judge_source
 from liveclf.recording.folder import open_folder
 from liveclf.report.page import _blocks
+from liveclf.report.study import Study
 from liveclf.session import Session
 from liveclf.ui.dashboard import Dashboard
 
@@ -111,7 +112,7 @@ def test_the_results_name_each_voice_and_count_no_cry_as_speech():
     assert [row["voice"] for row in rows] == ["adult", "infant"]
     assert rows[1]["register_p"] == "n/a"
     assert '"not speech"' in Path("rec/audio.TextGrid").read_text(encoding="utf-8")
-    (block,) = _blocks([open_folder(Path("rec"))]).values()
+    (block,) = _blocks(Study([open_folder(Path("rec"))], ("adult",))).values()
     assert sum(block.speech.values()) == pytest.approx(float(rows[0]["duration"]), abs=0.002)
 
 
