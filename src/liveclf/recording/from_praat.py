@@ -80,7 +80,9 @@ class PraatReader:
         if content == self._content:
             return
         draft = self._draft
-        grid = draft.grid if content == draft.content else read_grid(content, self._path)
+        # Writing out the draft takes a while, and a file with a stamp cannot equal it.
+        is_draft = f'"{STAMP}'.encode() not in content and content == draft.content
+        grid = draft.grid if is_draft else read_grid(content, self._path)
         editable = {name: tier_named(grid, name, self._path) for name in EDITABLE_TIERS}
         self._tiers = {name: labelled(tier) for name, tier in editable.items()}
         self._grid = grid
