@@ -48,7 +48,8 @@ def timed_ctc(log_probs: Tensor, batch: dict[str, Tensor]) -> Tensor:
     """CTC per step, with a penalty on tokens emitted away from their aligned time."""
     penalised = log_probs - MISTIMED_COST * ~batch["allowed"]
     first, steps, lengths = batch["spans"].T
-    rows = (first + torch.arange(steps.max())[:, None]).clamp(max=len(log_probs) - 1)
+    offsets = torch.arange(steps.max(), device=first.device)
+    rows = (first + offsets[:, None]).clamp(max=len(log_probs) - 1)
     padded = penalised.detach()[rows].requires_grad_()
     loss = functional.ctc_loss(
         padded, batch["targets"], steps, lengths, reduction="sum", zero_infinity=True

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +30,7 @@ SHARES = {
     "arctic": (2, 3),
     "an4": (1.5, 3),
     "learners": (6, 5),
-    "synthetic": (2, 20),
+    "synthetic": (6, 20),
     "single_words": (0, 6),
     "acted": (3, 1),
     "stories": (4, 3),
@@ -38,6 +38,7 @@ SHARES = {
 }
 ENGLISH, DUTCH = (languages.language(lang).model_input for lang in ("en", "nl"))
 OTHER_LANGUAGE = -1
+_BLENDED_SHARE = 0.2
 _FADE = np.linspace(0, 1, 80, dtype=np.float32)
 
 
@@ -122,6 +123,39 @@ def _evened_by_vowel(words: list[AlignedWord], weights: np.ndarray) -> np.ndarra
     return weights / (shares[longest] + 0.02)
 
 
+def blended(rng: Generator, clip: AlignedClip, i: int) -> AlignedClip:
+    """The clip with a made-up word in place of word i, or unchanged if none can be made.
+
+    The word starts as itself and ends as another that shares a phone with it: "cat" and "had" give
+    "cad". A model that only hears real words learns to hear what should have been said.
+    """
+    first = clip.words[i]
+    joints = [
+        (p, j, q)
+        for j, second in enumerate(clip.words)
+        for p, phone in enumerate(first.phones)
+        for q, other in enumerate(second.phones)
+        if phone == other and j != i and second.trusted
+    ]
+    for joint in rng.permutation(len(joints)):
+        p, j, q = joints[joint]
+        second = clip.words[j]
+        phones = first.phones[:p] + second.phones[q:]
+        if len(phones) < 3 or phones in (first.phones, second.phones):
+            continue
+        leave, enter = int(first.edges[p : p + 2].mean()), int(second.edges[q : q + 2].mean())
+        edges = np.r_[first.edges[: p + 1], second.edges[q + 1 :] + leave - enter]
+        word = AlignedWord(phones, edges, True, first.before, second.after)
+        if not IS_VOWEL[phones].any() or not _may_stand_alone(word):
+            continue
+        audio = np.concatenate([clip.audio[: leave * HOP], clip.audio[enter * HOP :]])
+        joined = audio[leave * HOP :][: len(_FADE)]
+        joined[:] = joined * _FADE + clip.audio[leave * HOP :][: len(_FADE)] * _FADE[::-1]
+        later = [replace(w, edges=w.edges + leave - enter) for w in clip.words[j + 1 :]]
+        return replace(clip, audio=audio, words=[*clip.words[:i], word, *later])
+    return clip
+
+
 def _told(rng: Generator, language: int) -> int:
     """The network is sometimes misled, so that it still hears a learner's foreign sounds.
 
@@ -180,6 +214,12 @@ class Examples:
             / max(1, len(word.phones) / 5)
         )
 
+    @staticmethod
+    def _place(rng: Generator, corpora: _Urn) -> tuple[AlignedClip, int]:
+        """A clip, and the number of a word in it."""
+        clip, i = corpora.draw(rng).draw(rng)
+        return blended(rng, clip, i) if rng.random() < _BLENDED_SHARE else clip, i
+
     def _not_speech(self, rng: Generator) -> Example:
         length = int(rng.uniform(0.5, 3) * RATE)
         if rng.random() < 0.25:
@@ -197,13 +237,13 @@ class Examples:
         if kind < 0.05:
             return self._not_speech(rng)
         if kind < 0.5:
-            clip, i = self._alone.draw(rng).draw(rng)
+            clip, i = self._place(rng, self._alone)
             word = clip.words[i]
             # Not to one length for all: that would erase the difference of short and long vowels.
             drawl = 1 + rng.uniform(0.3, 1.2) * min(1, 4 / len(word.phones))
             return self._render(rng, clip, [[word]], np.clip(drawl / self._drawl(word), 0.92, 1.6))
         while True:
-            clip, i = self._anywhere.draw(rng).draw(rng)
+            clip, i = self._place(rng, self._anywhere)
             if kind < 0.6:
                 usable = [word for word in clip.words if _may_stand_alone(word)]
                 runs = [[usable[j]] for j in rng.permutation(len(usable))[: rng.integers(3, 8)]]

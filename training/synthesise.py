@@ -16,6 +16,7 @@ import soundfile as sf
 
 from liveclf.lexicon import phones, spelling
 from liveclf.lexicon.language import language
+from liveclf.lexicon.letter_model import letter_model
 from liveclf.lexicon.phones import STRESS, VOWELS
 from training.corpora import tokens
 from training.held_out import is_held_out
@@ -43,14 +44,14 @@ def vocabulary(corpora: Path) -> dict[str, list[list[str]]]:
         return set(re.findall(r"\b[a-z]{3,}\b", text.lower()))
 
     english = spelling.in_dictionary(sorted(words("LibriSpeech/*/*/*/*.txt")), "en")
-    marked = {"en": [ways[0] for ways in english.values()], "nl": []}
-    for word in sorted(words("flemishguy/metadata.csv") | words("nathalie/verified/metadata.csv")):
-        if spelling.pronounce([word], "nl")[word]:
-            marked["nl"].append(spelling.by_rule(word, language("nl").voice))
+    dutch = letter_model(language("nl").letter_model).read(
+        words("flemishguy/metadata.csv") | words("nathalie/verified/metadata.csv")
+    )
+    marked = {"en": english, "nl": dutch}
     return {
         lang: [
             way
-            for way in ways
+            for _, (way, *_) in sorted(ways.items())
             for _ in range({1: 4, 2: 2, 3: 1}.get(sum(p in VOWELS for p in way), 0))
         ]
         for lang, ways in marked.items()
@@ -81,6 +82,7 @@ def main() -> None:
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--voices", type=Path, required=True, help="kokoro-js's voices folder")
     parser.add_argument("--clips", type=int, default=2000)
+    parser.add_argument("--first", type=int, default=0, help="to share the work among processes")
     parser.add_argument("--minutes", type=float, default=float("inf"), help="stop after this long")
     args = parser.parse_args()
     folder = args.corpora / "synthetic"
@@ -94,7 +96,8 @@ def main() -> None:
         r"\|(\D+)\n", (args.corpora / "nathalie/verified/metadata.csv").read_text(encoding="utf-8")
     )
     deadline = time.monotonic() + 60 * args.minutes
-    for n in itertools.takewhile(lambda _: time.monotonic() < deadline, range(args.clips)):
+    numbers = range(args.first, args.first + args.clips)
+    for n in itertools.takewhile(lambda _: time.monotonic() < deadline, numbers):
         if (path := folder / f"{n}.flac").exists():
             continue
         rng = random.Random(n)

@@ -16,17 +16,19 @@ from safetensors.torch import load_file
 
 from liveclf import Pipeline
 from liveclf.acoustic.card import shipped
-from liveclf.acoustic.checker import CARD
+from liveclf.acoustic.checker import CARD, ENCODER
+from liveclf.acoustic.litert import load_runners
 from liveclf.acoustic.mfcc import power_spectra
 from liveclf.acoustic.model import Model
 from liveclf.acoustic.tokens import TOKENS
-from liveclf.acoustic.whisper_input import FRAMES_PER_POSITION, whisper_input
+from liveclf.acoustic.whisper_input import FRAMES_PER_POSITION, position_codes, whisper_input
 from liveclf.units import FRAMES_PER_STEP, HOP, WINDOW
 from scripts import export_tflite
-from training import align, card, loop, prepare
-from training.checker import encode, tails
+from training import align, card, examples, loop, prepare
+from training.checker import tails
 from training.checker import train as train_checker
-from training.checker.head import HEAD_WEIGHTS, INPUTS
+from training.checker.frozen import frozen_encoder
+from training.checker.head import HEAD_WEIGHTS
 from training.checker.whisper import POSITIONS, Whisper, mel_filters
 from training.cnn import train as train_cnn
 
@@ -34,7 +36,6 @@ WORDS = ("banana", "cat", "doll", "moon", "red", "wet")
 SENTENCES, COMMAND_CLIPS = 36, 3
 UPDATES = 16
 SMALL_BATCH = ("--batch-steps", 384)  # the longest example still fits
-SHARD_FRAMES = 3000
 
 
 def command(module, *args):
@@ -50,7 +51,7 @@ def train(module, *args):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(torch, "compile", lambda network: network)  # it takes longer than the run
         patch.setattr(loop, "WARM_UP", 2)
-        patch.setattr(loop, "_SAVE_EVERY", 1)
+        patch.setattr(loop, "_SAVE_EVERY_SECONDS", 0)
         printed = command(module, *args, *SMALL_BATCH)
     return {int(n): float(loss) for n, loss in re.findall(r"^(\d+): ctc (\S+),", printed, re.M)}
 
@@ -104,18 +105,6 @@ def aligned(corpora, tmp_path_factory):
     return work
 
 
-@pytest.fixture(scope="module")
-def encoded(corpora, aligned, tmp_path_factory):
-    """The same, with Whisper's tails and one short shard."""
-    work = shutil.copytree(aligned, tmp_path_factory.mktemp("checker") / "work")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tails, "CLIPS", 1)
-        patch.setattr(encode, "SHARD_FRAMES", SHARD_FRAMES)
-        command(tails, corpora, work)
-        command(encode, corpora, work, "--shards", 1)
-    return work
-
-
 @pytest.fixture
 def models(tmp_path):
     return shutil.copytree(shipped(), tmp_path / "models")
@@ -165,7 +154,29 @@ def test_a_cnn_trained_on_from_a_release_is_exported_and_finds_words(corpora, al
     assert words_in(events_of(pipeline, speech("moon", "cat", "banana"))) == ["moon", "banana"]
 
 
-def test_the_tails_stand_in_for_whispers_padding(encoded):
+def test_a_run_ends_when_its_minutes_are_up(corpora, aligned):
+    work = shutil.copytree(aligned, "work")
+    assert list(train(train_cnn, corpora, work, "--minutes", 1e-9)) == [1]
+
+
+def test_a_blend_is_the_start_of_one_word_and_the_end_of_another():
+    def word(said, start):
+        numbers = [TOKENS.index(phone) for phone in said.split()]
+        return examples.AlignedWord(numbers, start + 10 * np.arange(4), True, 5, 5)
+
+    frame_numbers = np.repeat(np.arange(120, dtype=np.int16), HOP)
+    words = [word("m æ t", 5), word("b æ n", 40), word("s i z", 75)]
+    source = examples.AlignedClip(frame_numbers, words, False, examples.ENGLISH, False)
+    blend = examples.blended(np.random.default_rng(0), source, 0)
+    assert [[TOKENS[p] for p in w.phones] for w in blend.words] == [[*"mæn"], [*"siz"]]
+    starts = np.concatenate([w.edges[:-1] for w in blend.words])
+    assert blend.audio[starts * HOP].tolist() == [5, 15, 60, 75, 85, 95]
+
+
+def test_the_tails_stand_in_for_whispers_padding(corpora, aligned, tmp_path, monkeypatch):
+    work = shutil.copytree(aligned, tmp_path / "work")
+    monkeypatch.setattr(tails, "CLIPS", 1)
+    command(tails, corpora, work)
     frames = np.lib.stride_tricks.sliding_window_view(speech("football"), WINDOW)[::HOP]
     mel = whisper_input(power_spectra(frames) @ mel_filters())
     padded = np.pad(mel, ((0, POSITIONS * FRAMES_PER_POSITION - len(mel)), (0, 0)), "edge")
@@ -176,25 +187,26 @@ def test_the_tails_stand_in_for_whispers_padding(encoded):
     published = Whisper().encoder
     without = heard(published, mel)
     exact = heard(published, padded)[: len(without)]
-    with_tails = heard(Whisper(encoded).encoder, mel)
+    with_tails = heard(Whisper(work).encoder, mel)
     # About 0.6 of the error remains, with one clip as with twelve.
     assert (with_tails - exact).norm() < 0.75 * (without - exact).norm()
 
 
-def test_a_shard_holds_standard_scores_for_every_labelled_frame(encoded):
-    shard = np.load(encoded / "encoded/0.npz")
-    scores = np.load(encoded / "encoded/0.npy") / encode.LEVELS_PER_SD
-    frames, tokens, _ = shard["index"].sum(axis=0)
-    assert len(shard["labels"]) == frames >= SHARD_FRAMES
-    assert len(shard["tokens"]) == tokens
-    assert scores.shape == (frames // FRAMES_PER_POSITION, INPUTS)
-    assert scores.mean() == pytest.approx(0, abs=0.02)
-    assert scores.std() == pytest.approx(1, abs=0.05)
+def test_a_packed_example_is_encoded_as_the_shipped_encoder_hears_it(corpora, aligned, tmp_path):
+    batch = train_checker.Batches(examples.Examples(corpora, aligned), 768)[0]
+    tensors = {name: torch.from_numpy(array) for name, array in batch.items()}
+    packed = train_checker.encode(frozen_encoder(shipped(), tmp_path), tensors).numpy()
+    last = batch["owner"] == batch["owner"].max()
+    mel = batch["mel"][last.repeat(FRAMES_PER_POSITION)]
+    runners = load_runners((shipped() / ENCODER).read_bytes())
+    lower = runners["lower"](mel=mel, positions=position_codes(last.sum()))
+    alone = runners["upper"](**lower)["layers"]
+    assert ((packed[last] - alone) / alone.std(0)).std() < 0.12  # the export has 8-bit weights
 
 
-def test_the_checkers_head_learns_and_is_exported(encoded, models):
-    work = shutil.copytree(encoded, "work")
-    assert_falls(train(train_checker, work, "--updates", UPDATES))
+def test_the_checkers_head_learns_and_is_exported(corpora, aligned, models):
+    work = shutil.copytree(aligned, "work")
+    assert_falls(train(train_checker, corpora, work, "--updates", UPDATES))
     before = card.read(models, CARD)
     command(export_tflite, "checker", work, "--out", models)
     model = Model.load(models)
@@ -212,9 +224,10 @@ def test_the_checkers_head_learns_and_is_exported(encoded, models):
         assert len(hearing.frames[0 : steps * FRAMES_PER_STEP]) == steps * FRAMES_PER_STEP
 
 
-def test_the_checkers_head_goes_on_from_a_release(encoded, tmp_path):
-    work = shutil.copytree(encoded, tmp_path / "work")
-    train(train_checker, work, "--start", shipped(), "--updates", 1, "--learning-rate", 1e-4)
+def test_the_checkers_head_goes_on_from_a_release(corpora, aligned, tmp_path):
+    work = shutil.copytree(aligned, tmp_path / "work")
+    options = ("--start", shipped(), "--updates", 1, "--learning-rate", 1e-4)
+    train(train_checker, corpora, work, *options)
     weights, updates = loop.trained_weights(work / "head.pt")
     released = load_file(shipped() / HEAD_WEIGHTS)["project.weight"].float()
     assert updates == card.read(shipped(), CARD)["updates"] + 1

@@ -104,16 +104,20 @@ class Encoder(nn.Module):
         self.layers = nn.ModuleList(Layer(is_decoder=False) for _ in range(LAYERS))
         self.layer_norm = nn.LayerNorm(WIDTH)
 
-    def stem(self, mel: Tensor) -> Tensor:
-        """From 10 ms frames by bands to 20 ms positions by channels."""
-        return functional.gelu(self.conv2(functional.gelu(self.conv1(mel.T[None]))))[0].T
+    def stem(self, mel: Tensor, is_live: Tensor | None = None) -> Tensor:
+        """From 10 ms frames by bands to 20 ms positions by channels.
 
-    def run(self, x: Tensor, layers: slice) -> list[Tensor]:
+        Training packs many examples end to end; `is_live` is false in the gaps between them.
+        """
+        x = functional.gelu(self.conv1(mel.T[None]))
+        return functional.gelu(self.conv2(x if is_live is None else x * is_live))[0].T
+
+    def run(self, x: Tensor, layers: slice, mask: Tensor | None = None) -> list[Tensor]:
         """The output of each of those layers."""
         outputs = []
         for layer in self.layers[layers]:
             normed = layer.self_attn_layer_norm(x)
-            heard, _ = layer.self_attn(normed, *layer.self_attn.memory(normed), layer.tail)
+            heard, _ = layer.self_attn(normed, *layer.self_attn.memory(normed), layer.tail, mask)
             x = layer.feed_forward(x + heard)
             outputs.append(x)
         return outputs

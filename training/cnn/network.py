@@ -79,7 +79,7 @@ class Network(nn.Module):
         Training packs many examples end to end; `live` is 0 in the gaps, which resets the state.
         """
         features = torch.cat([past_features, features])
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(features.device.type, enabled=False):
             spectrum = (features[:, :BANDS] @ self.to_spectrum).clamp(min=-75) / 20 + 1.5
         rise = (features[:, BANDS : BANDS + 1].clamp(max=30) / 10).expand_as(spectrum)
         image = torch.stack([spectrum, rise], -1)[None].permute(0, 3, 1, 2)

@@ -1,24 +1,20 @@
 """Train the phone CNN. Run it again to continue from `cnn.pt` in the work folder."""
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import Dataset
 
 from liveclf.acoustic.cnn import INPUTS, with_language
 from liveclf.acoustic.mfcc import Filters, RelativeLevel, cepstra
 from liveclf.acoustic.tokens import TOKENS
 from liveclf.units import FRAMES_PER_STEP
-from training import augment, card
+from training import augment, card, loop
 from training.cnn.from_export import load_export
 from training.cnn.network import KERNEL, LOOK_AHEAD, WIDTH, Network
 from training.ctc import Targets, timed_ctc
 from training.examples import Example, Examples
-from training.loop import Run, half_precision
 
 
 class Batches(Dataset):
@@ -69,47 +65,35 @@ class Learner(nn.Module):
     def forward(
         self, features: Tensor, live: Tensor, labels: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        with half_precision():
-            out = self.network(features, *Network.fresh_state(), live)
+        state = [zeros.to(features.device) for zeros in Network.fresh_state()]
+        with loop.half_precision():
+            out = self.network(features, *state, live)
             early = self.early_frames(functional.rms_norm(out["inner"][:, 0], [WIDTH]))
         frames = (out["frames"], early.view_as(out["frames"]))
         return out["tokens"], *(functional.cross_entropy(x.float(), labels) for x in frames)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--updates", type=int, default=40000)
-    parser.add_argument("--batch-steps", type=int, default=4096)
-    parser.add_argument("--learning-rate", type=float, default=3e-3)
-    parser.add_argument("--start", type=Path, help="a folder like models/, to go on from")
-    parser.add_argument("--threads", type=int, default=1)
-    args = parser.parse_args()
+    args = loop.options(__doc__, updates=30000, batch_steps=8192, learning_rate=3e-3)
     torch.manual_seed(0)
     learner = Learner()
     batches = Batches(Examples(args.corpora, args.work), args.batch_steps)
-    run = Run(learner, args.work / "cnn.pt")
-    if args.start and not run.done:
+    checkpoint = args.work / "cnn.pt"
+    if starts_from_export := args.start and not checkpoint.exists():
         sample = [batches[n] for n in range(4)]
         features, live = (np.concatenate([b[k] for b in sample]) for k in ("features", "live"))
         tflite = (args.start / "phones.tflite").read_bytes()
         load_export(learner.network, tflite, torch.from_numpy(features), torch.from_numpy(live))
+    run = loop.Run(learner.to(loop.DEVICE), checkpoint, args)
+    if starts_from_export:
         run.earlier = card.read(args.start)["updates"]
-    numbers = run.batch_numbers(args.updates)
-    loader = iter(
-        DataLoader(
-            batches, None, sampler=numbers, num_workers=args.threads, prefetch_factor=8, timeout=300
-        )
-    )
-    torch.set_num_threads(args.threads)
-    compiled = torch.compile(learner)
+    compiled = loop.compiled(learner)
 
     def losses_of(batch: dict[str, Tensor]) -> dict[str, Tensor]:
         tokens, frames, early = compiled(batch["features"], batch["live"], batch["labels"])
         return {"ctc": timed_ctc(tokens, batch), "frames": 0.3 * frames, "early": 0.1 * early}
 
-    run.train(loader, losses_of, args.updates, args.learning_rate)
+    run.train(batches, losses_of)
 
 
 if __name__ == "__main__":
