@@ -36,14 +36,14 @@ def main() -> None:
             for row in csv.DictReader(file):
                 audio = AudioFile(table.parent / row["file"]).whole(60)
                 text = load_text(row.get("text") or row["sentence"], None, args.lang)
-                for target, word in zip(text, scorer.score(audio, text), strict=True):
+                for target, word in zip(text, scorer.score(audio, text).words, strict=True):
                     if word and len(text) == 1:
                         words.append((audio, target))
                     elif word and word.end - word.start > 0.35:  # slow enough to stand alone
                         words.append((audio[int(word.start * RATE) : int(word.end * RATE)], target))
     caught, named, alarms = defaultdict(list), defaultdict(list), defaultdict(list)
     for audio, target in words:
-        said, (own,) = sounds(target.ways[0]), scorer.score(audio, [target])
+        said, (own,) = sounds(target.ways[0]), scorer.score(audio, [target]).words
         for error in scorer.words.errors:
             if (
                 own
@@ -53,7 +53,7 @@ def main() -> None:
                 alarms[error.name].append(own.error == error.name)
             for prompt, _ in prompts_for(error, said):
                 if len(caught[error.name]) < _PER_TYPE:
-                    (word,) = scorer.score(audio, [Target(_SPELT_TO_FIT, (prompt,))])
+                    (word,) = scorer.score(audio, [Target(_SPELT_TO_FIT, (prompt,))]).words
                     caught[error.name].append(bool(word and word.error))
                     named[error.name].append(bool(word and word.error == error.name))
 

@@ -16,7 +16,7 @@ def align(
     """Each clip's words. None is a word that was not found."""
     scorer = Scorer(words, model)
     for clip in clips:
-        yield scorer.score(clip.audio(), prompt_of(clip, words, model)) if clip.text else []
+        yield scorer.score(clip.audio(), prompt_of(clip, words, model)).words if clip.text else []
 
 
 def timed_phones(words: Sequence[Word | None]) -> list[tuple[str, float, float]]:

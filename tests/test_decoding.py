@@ -11,7 +11,7 @@ from liveclf.acoustic.model import Model
 from liveclf.acoustic.tokens import TOKENS
 from liveclf.lexicon.wordlist import load_words
 from liveclf.pronunciation.assess import Assessor
-from liveclf.pronunciation.attempt import Attempt
+from liveclf.pronunciation.attempt import Attempt, Evidence
 from liveclf.pronunciation.goodness import Goodness, Odds
 from liveclf.search.align import Alignment, align
 from liveclf.search.known_text import place_words
@@ -105,9 +105,8 @@ def test_one_stray_sound_is_not_both_a_replacement_and_an_addition(model):
     changed, added = np.zeros((3, len(TOKENS) - 1)), np.zeros((4, len(TOKENS) - 1))
     changed[0, TOKENS.index("k")], added[0, TOKENS.index("k")] = 5000, 9000
     alignment = Alignment(np.array([0, 8, 24, 34]), np.array([-5.0, 0, 0]), 0)
-    attempt = Attempt(
-        words.targets[0], ("b", "ɔ", "l"), Odds(changed, added), alignment, alignment.fit, 1, None
-    )
+    evidence = Evidence(Odds(changed, added), alignment, alignment.fit)
+    attempt = Attempt(words.targets[0], ("b", "ɔ", "l"), evidence, None, 1)
     strict = Model(model.tflite, model.card | {"thresholds": model.thresholds | {"wrong_alone": 0}})
     (judged,) = Assessor(strict, words).assess([attempt])
     assert (judged.error, judged.heard) == ("added", ["b", "ɔ", "l"])

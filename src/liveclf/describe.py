@@ -80,7 +80,8 @@ class Describer:
     def attempt(self, track: Track, found: Found) -> Attempt:
         attempt = attempt_at(self._lang, found)
         if normalise(found.word) in self._model.error_probes and not found.hit.pattern.is_form:
-            return replace(attempt, embedding=embedding(track.inner(found.start, found.end)))
+            by_cnn = found.by_cnn or found
+            return replace(attempt, embedding=embedding(track.inner(by_cnn.start, by_cnn.end)))
         return attempt
 
     def words(self, track: Track, words: list[Found], manner: Manner) -> list[Word]:

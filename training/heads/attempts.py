@@ -12,7 +12,7 @@ from liveclf.scorer import Scorer
 from liveclf.spotting.evidence import attempt_measures
 from training.heads.constructed import random_error
 from training.heads.fitting import Sources, fit_head
-from training.heads.samples import CNN, commands, cut_words
+from training.heads.samples import CHECKER, commands, cut_words
 
 _UNRELATED_BELOW = 0.4  # the share of phones that two words have in common
 
@@ -37,10 +37,11 @@ def collect(sources: Sources) -> list[dict]:
                 for way in rng.sample(list(ways.values()), len(attempts))
                 if SequenceMatcher(None, plain(way), plain(ways[word])).ratio() < _UNRELATED_BELOW
             ]
+            clip = scorer.hear(audio)
             for way in (*attempts, *others):
-                track, (found,) = scorer.find(audio, [Target(word, (way,))])
+                (found,) = scorer.place(clip, [Target(word, (way,))])
                 if found:
-                    measures = attempt_measures(track, lang, found)
+                    measures = attempt_measures(clip.track, lang, found)
                     rows.append(
                         {"speaker": speaker, "is_attempt": way in attempts, "measures": measures}
                     )
@@ -49,4 +50,4 @@ def collect(sources: Sources) -> list[dict]:
 
 def fit(rows: list[dict]) -> dict[str, dict[str, Head]]:
     targets = np.array([row["is_attempt"] for row in rows], int)
-    return {CNN: {"attempt": fit_head([row["measures"] for row in rows], targets, hidden=3)}}
+    return {CHECKER: {"attempt": fit_head([row["measures"] for row in rows], targets, hidden=3)}}

@@ -74,7 +74,7 @@ class _CheckedNoter(CheckedRater):
     def rate(self, track, request):
         window = self._checker.hear(track, self._lang, request.steps)
         for candidate in self.candidates(track, window, request):
-            self.notes.append((CHECKER, track, candidate.by_checker, candidate.measures))
+            self.notes.append((CHECKER, track, candidate.found, candidate.measures))
         return []
 
 

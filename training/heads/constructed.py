@@ -7,6 +7,7 @@ from liveclf.acoustic.tokens import TOKENS
 from liveclf.lexicon.likeness import likeness
 from liveclf.lexicon.phones import CONSONANTS, VOWELS, Pronunciation
 from liveclf.lexicon.typical_errors import TypicalError
+from liveclf.lexicon.wordlist import WordList
 
 INVENTORY = {
     "en": [p for p in CONSONANTS + VOWELS if p not in "p t k x r ʋ e a o ə y ʏ ø ɛi œy".split()],
@@ -49,3 +50,23 @@ def prompts_for(error: TypicalError, said: Pronunciation) -> Iterator[tuple[Pron
         for at in range(len(said)):
             if said[at : at + len(instead)] == instead:
                 yield (*said[:at], expected, *said[at + len(instead) :]), at
+
+
+def _other_ending(said: Pronunciation) -> tuple[Pronunciation, int]:
+    """The speaker added a plural's ending, or left it out."""
+    if said[-1] in ("s", "z") and len(said) > 2:
+        return said[:-1], len(said) - 2
+    return (*said, "s" if said[-1] in ("p", "t", "k", "f", "θ") else "z"), len(said)
+
+
+def likely_error(
+    rng: random.Random, said: Pronunciation, words: WordList, is_in_text: bool
+) -> tuple[Pronunciation, int]:
+    """As `random_error`, but often a wrong ending or one of the language's typical errors."""
+    may_change_ending = is_in_text and words.lang == "en" and len(said) > 3
+    if may_change_ending and (said[-1] in ("s", "z") or rng.random() < 0.35):
+        return _other_ending(said)
+    typical = [prompt for error in words.errors for prompt in prompts_for(error, said)]
+    if typical and rng.random() < 0.35:
+        return rng.choice(typical)
+    return random_error(rng, said, words.lang)

@@ -2,7 +2,9 @@
 
 import contextlib
 import functools
+import itertools
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +28,8 @@ FORMAT = 1
 CARD = "checker.json"
 ENCODER, DECODER, PHONES = "whisper-encoder.tflite", "whisper-decoder.tflite", "checker.tflite"
 VOCABULARY = "whisper-tokens.json"
+# The phone head has learnt from windows of a few seconds, so a longer clip is heard in parts.
+_PART_STEPS, _CONTEXT_STEPS = 160, 25
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,7 @@ class Checker:
                 raise ValueError("it is for another version")
             self.fingerprint = cards.fingerprint(self.card)
             self.heads = read_heads(self.card["heads"])
+            self.thresholds = {name: float(p) for name, p in self.card["thresholds"].items()}
             self._mel = cards.mel_filters(self.card["mel"]).astype(np.float32)
         self._runners = load_runners(self._read(ENCODER)) | load_runners(self._read(PHONES))
 
@@ -94,3 +99,15 @@ class Checker:
         hearing = Hearing(FRAMES_PER_STEP, len(outputs["tokens"]), steps.start)
         hearing.append(Heard(outputs["tokens"], outputs["frames"]))
         return Window(hearing, upper["encoded"])
+
+    def hear_whole(self, track: Track, lang: str) -> Hearing:
+        """Every step of a clip that the track has kept."""
+        steps = track.hearing.tokens.end
+        whole = Hearing(FRAMES_PER_STEP, steps)
+        edges = np.linspace(0, steps, math.ceil(steps / _PART_STEPS) + 1).astype(int).tolist()
+        for first, end in itertools.pairwise(edges):
+            window = range(max(0, first - _CONTEXT_STEPS), min(steps, end + _CONTEXT_STEPS))
+            part = self.hear(track, lang, window).hearing
+            frames = part.frames[first * FRAMES_PER_STEP : end * FRAMES_PER_STEP]
+            whole.append(Heard(part.tokens[first:end], frames))
+        return whole

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from liveclf.audio.files import AudioFile
 from liveclf.errors import UsageError, explain
-from liveclf.events import Phone, Word
+from liveclf.events import Phone
 from liveclf.lexicon.phones import sounds
 from liveclf.lexicon.wordlist import Target, load_text
 from liveclf.listeners.console import marked_phones, tell_alert
+from liveclf.pronunciation.sentence import Scored, ScoredWord
 from liveclf.scorer import MAX_SECONDS, Scorer
 from liveclf.storage import tables
 from liveclf.storage.jsonl import as_dict
@@ -47,11 +48,11 @@ def _prompts(path: Path, text: str | None, pronunciation: str | None) -> list[Pr
     ]
 
 
-def _entry(target: Target, word: Word | None) -> dict[str, object]:
+def _entry(target: Target, word: ScoredWord | None) -> dict[str, object]:
     if word:
         return as_dict(word) | {"spoken": True}
     phones = [Phone(phone, None, None, None, None) for phone in sounds(target.ways[0])]
-    unmeasured = dict.fromkeys(field.name for field in dataclasses.fields(Word))
+    unmeasured = dict.fromkeys(field.name for field in dataclasses.fields(ScoredWord))
     return unmeasured | {
         "type": "word",
         "word": target.word,
@@ -61,10 +62,16 @@ def _entry(target: Target, word: Word | None) -> dict[str, object]:
     }
 
 
-def _print_table(prompt: Prompt, text: list[Target], words: list[Word | None]) -> None:
+def _as_json(scored: Scored) -> dict[str, object]:
+    whole = ("verdict", "accuracy", "completeness", "syllables_per_s", "pauses", "extra")
+    words = list(map(_entry, scored.text, scored.words))
+    return {"words": words} | {name: getattr(scored, name) for name in whole}
+
+
+def _print_table(prompt: Prompt, scored: Scored) -> None:
     print(printable(f"{prompt.path}: {prompt.text}"))
     print(_ROW.format("word", "verdict", "error p", "error", "phones"))
-    for target, word in zip(text, words, strict=True):
+    for target, word in zip(scored.text, scored.words, strict=True):
         cells = (
             (word.verdict, f"{word.error_p:.2f}", word.error or "", marked_phones(word))
             if word
@@ -93,15 +100,15 @@ def run_score(
         try:
             targets = read(prompt.text, prompt.pronunciation)
             warn = functools.partial(tell_alert, prompt.where)
-            words = scorer.score(AudioFile(prompt.path, channel).whole(MAX_SECONDS, warn), targets)
+            scored = scorer.score(AudioFile(prompt.path, channel).whole(MAX_SECONDS, warn), targets)
         except Exception as error:  # whatever one row brings about, the others go on
             failed = True
             tell(f"error: {explain(error, prompt.where)}")
             result |= {"words": None, "failed": explain(error)}
         else:
-            result["words"] = list(map(_entry, targets, words, strict=True))
+            result |= _as_json(scored)
             if not as_json:
-                _print_table(prompt, targets, words)
+                _print_table(prompt, scored)
         if as_json:
             print(json.dumps(result, ensure_ascii=False, default=as_dict), flush=True)
     return int(failed)

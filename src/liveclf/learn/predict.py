@@ -100,7 +100,7 @@ def predict_errors(
     prompts = [prompt_of(clip, words, model) for clip in clips]
     scorer, predictions = Scorer(replace(words, targets=()), model), []
     for clip, prompt in zip(clips, prompts, strict=True):
-        judged = scorer.score(clip.audio(), prompt)
+        judged = scorer.score(clip.audio(), prompt).words
         is_wrong = any(word is None or word.verdict == "wrong" for word in judged)
         predictions.append(
             error_prediction(clip, is_wrong, max(word.error_p if word else 1 for word in judged))

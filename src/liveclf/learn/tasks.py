@@ -241,9 +241,9 @@ class Errors(Task):
             track, (found,) = scorer.find(clip.audio(), prompt)
             if found:
                 attempt = scorer.describer.attempt(track, found)
-                self._inputs[i] = with_error_odds(
-                    embedding(track.inner(found.start, found.end)), attempt
-                )
+                by_cnn = found.by_cnn or found
+                inner = embedding(track.inner(by_cnn.start, by_cnn.end))
+                self._inputs[i] = with_error_odds(inner, attempt)
         self.before = predict.predict_errors(model, words, self.clips)
 
     def _fit(self, word: str | None, train: Sequence[int] | Ints) -> Probe | None:

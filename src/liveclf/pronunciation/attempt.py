@@ -1,5 +1,6 @@
-"""Gather what a model heard in one word, for the judgement of its pronunciation."""
+"""Gather what the models heard in one word, for the judgement of its pronunciation."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,34 +17,60 @@ _PAUSE_FRAMES = 10
 
 
 @dataclass(frozen=True)
+class Evidence:
+    """What one model made of the word."""
+
+    odds: Odds
+    alignment: Alignment
+    lead: Floats
+    """Over each phone's frames, its mean log probability less that of the best wrong phone."""
+
+
+@dataclass(frozen=True)
 class Attempt:
     """One word as it was said."""
 
     target: Target
     phones: Pronunciation
-    odds: Odds
-    alignment: Alignment
-    lead: Floats
-    """Over each phone's frames, its mean log probability less that of the best wrong phone."""
+    by_cnn: Evidence
+    by_checker: Evidence | None
     after_pause: float
     """How much of the 100 ms before it is silence: a word by itself is said with more care."""
     embedding: Floats | None = None
     """Where a lab has fitted its own detector for the word."""
 
+    @functools.cached_property
+    def odds(self) -> Odds:
+        """The geometric mean of the models' odds, so that a change counts if both hear it."""
+        if not self.by_checker:
+            return self.by_cnn.odds
+        ours, theirs = self.by_cnn.odds, self.by_checker.odds
+        return Odds(np.sqrt(ours.changed * theirs.changed), np.sqrt(ours.added * theirs.added))
+
+    @property
+    def alignment(self) -> Alignment:
+        return (self.by_checker or self.by_cnn).alignment
+
+
+def _evidence(goodness: Goodness, found: Found, way: Pronunciation) -> Evidence:
+    phones = numbers(way)
+    alignment = found.alignment if found.hit.pattern.said == way else align(found.scores, phones)
+    frames = found.hearing.frames[found.origin : found.origin + len(found.scores)]
+    return Evidence(
+        goodness.odds(found.hearing.tokens[found.steps], phones),
+        alignment,
+        goodness.lead(frames, alignment.edges, phones),
+    )
+
 
 def attempt_at(lang: str, found: Found) -> Attempt:
-    hearing = found.hearing
     pattern = found.hit.pattern
-    phones = numbers(pattern.way)
     goodness = Goodness(lang)
-    alignment = found.alignment if pattern.said == pattern.way else align(found.scores, phones)
-    frames = hearing.frames[found.origin : found.origin + len(found.scores)]
-    before = hearing.is_sounding(found.start - _PAUSE_FRAMES, found.start)
+    before = found.hearing.is_sounding(found.start - _PAUSE_FRAMES, found.start)
     return Attempt(
         pattern.target,
         sounds(pattern.way),
-        goodness.odds(hearing.tokens[found.steps], phones),
-        alignment,
-        goodness.lead(frames, alignment.edges, phones),
+        by_cnn=_evidence(goodness, found.by_cnn or found, pattern.way),
+        by_checker=_evidence(goodness, found, pattern.way) if found.by_cnn else None,
         after_pause=1 - np.count_nonzero(before) / _PAUSE_FRAMES,
     )

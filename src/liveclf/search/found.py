@@ -37,6 +37,8 @@ class Found:
     """The same, shared with listed words that sound alike."""
     is_alone: bool = False
     """Whether a pause comes before it and after it."""
+    by_cnn: "Found | None" = None
+    """Where this is the checker's placing: the same word as the CNN places it."""
 
     @property
     def word(self) -> str:
@@ -57,8 +59,10 @@ class Found:
         """The same speech as another word, unless it is too short for that word's phones."""
         if len(phones := numbers(pattern.said)) > len(self.scores):
             return None
+        if (by_cnn := self.by_cnn) and not (by_cnn := by_cnn.as_other(pattern)):
+            return None
         hit = replace(self.hit, pattern=pattern)
-        return replace(self, hit=hit, alignment=align(self.scores, phones))
+        return replace(self, hit=hit, alignment=align(self.scores, phones), by_cnn=by_cnn)
 
     def excludes(self, other: Found) -> bool:
         """Two words cannot share their sounds, unless one is a phrase that holds the other."""
@@ -104,7 +108,8 @@ def locate(
     hearing: Hearing, lang: str, hit: Hit, heard_until: int, previous: Found | None = None
 ) -> Found:
     """Align a hit, with only the steps before `heard_until`, whatever else has been heard."""
-    first = max(hit.first - _LOOK_BACK, previous.hit.last if previous else hearing.first)
+    earliest = min(previous.hit.last, hit.first) if previous else hearing.first
+    first = max(hit.first - _LOOK_BACK, earliest)
     boundaries = np.flatnonzero(hearing.tokens[first : hit.first].argmax(axis=1) == WORD_END)
     if len(boundaries):
         first += int(boundaries[-1])

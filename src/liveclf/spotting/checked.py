@@ -30,14 +30,8 @@ _WORTH_SPELLING = 0.002
 class Candidate:
     """One form of a word in one place, as the CNN and the checker each place it."""
 
-    by_cnn: Found
-    by_checker: Found
+    found: Found
     measures: dict[str, float]
-
-    @property
-    def clearest(self) -> Found:
-        """A sound that either model hears as right was most likely said right."""
-        return max(self.by_cnn, self.by_checker, key=lambda found: found.hit.score)
 
 
 class CheckedRater:
@@ -63,7 +57,7 @@ class CheckedRater:
     def rate(self, track: Track, request: Request) -> list[Found]:
         window = self._checker.hear(track, self._lang, request.steps)
         return [
-            candidate.clearest.rated(self._probability(candidate))
+            candidate.found.rated(self._probability(candidate))
             for candidate in self.candidates(track, window, request)
         ]
 
@@ -84,7 +78,7 @@ class CheckedRater:
         likely = [c for c, p in zip(candidates, by_sound, strict=True) if p >= _WORTH_WRITING]
         if not (self._decoder and likely):
             return candidates
-        until = max(candidate.by_checker.end for candidate in likely) - hearing.first_frame
+        until = max(candidate.found.end for candidate in likely) - hearing.first_frame
         candidates = [c for c, p in zip(candidates, by_sound, strict=True) if p >= _WORTH_SPELLING]
         transcript = Transcript(self._decoder, window.encoded, self._lang, until)
         text = TextEvidence(self._decoder, transcript, self._lang)
@@ -112,7 +106,7 @@ class CheckedRater:
 
     @staticmethod
     def _is_known(candidates: list[Candidate], pattern: Pattern, step: int) -> bool:
-        hits = (candidate.by_checker.hit for candidate in candidates)
+        hits = (candidate.found.hit for candidate in candidates)
         return any(
             hit.pattern.form == pattern.form and hit.first - 1 <= step <= hit.last for hit in hits
         )
@@ -153,7 +147,7 @@ class CheckedRater:
         measures = fit_measures(by_checker)
         measures |= word_measures(track, self._lang, by_checker, request.steps.stop)
         measures |= {f"cnn_{name}": value for name, value in fit_measures(by_cnn).items()}
-        candidates.append(Candidate(by_cnn, by_checker, measures))
+        candidates.append(Candidate(replace(by_checker, by_cnn=by_cnn), measures))
 
     def _with_text(
         self, candidate: Candidate, text: TextEvidence, owners: dict[tuple[Written, str], Hit]
@@ -163,7 +157,7 @@ class CheckedRater:
         Whisper writes real words, so it is not asked about a made-up one or a drill's error.
         Without a sentence, it could only pick the commoner spelling of two homophones.
         """
-        found = candidate.by_checker
+        found = candidate.found
         pattern = found.hit.pattern
         is_up_to_sound = pattern.said != pattern.way or len(self._sounding[pattern.way]) > 1
         if (is_up_to_sound and stands_alone(candidate.measures)) or not is_real_word(

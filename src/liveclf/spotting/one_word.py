@@ -49,7 +49,7 @@ class OneWord:
         return replace(found, said_p=said_p, confidence=round(confidence, 3))
 
     def options(self, track: Track) -> list[Option]:
-        """The few forms that fit best, as the CNN places them, with every model's evidence."""
+        """The few forms that fit best, with every model's evidence."""
         steps = range(track.hearing.tokens.end)
         if np.exp(track.hearing.tokens[0 : steps.stop][:, IS_PHONE]).sum() < _LEAST_PHONES:
             return []
@@ -106,6 +106,8 @@ class OneWord:
             ]
         options = []
         for i, found in enumerate(placed["cnn"]):
+            if "checker" in placed:
+                found = replace(placed["checker"][i], by_cnn=found)
             measures = {f"{name}_score": its[i].hit.score for name, its in placed.items()}
             measures |= {f"{name}_frames": its[i].alignment.score for name, its in placed.items()}
             # A short word fits a poor clip more easily than a long one does.
