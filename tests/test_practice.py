@@ -19,7 +19,8 @@ from liveclf.scorer import Scorer
 @pytest.fixture
 def verdicts(model):
     def judge(audio, text):
-        words = Scorer(WordList.of((), "en"), model).score(audio, load_text(text, None, "en"))
+        scorer = Scorer(WordList.of((), "en"), model)
+        words = scorer.score(audio, load_text(text, None, "en")).words
         return [word and word.verdict for word in words]
 
     return judge

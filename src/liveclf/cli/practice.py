@@ -11,6 +11,7 @@ from liveclf.audio.files import AudioFile
 from liveclf.audio.microphone import Microphone
 from liveclf.audio.paced import Paced
 from liveclf.audio.source import Source
+from liveclf.cli.readings import advice_lines, reading_json
 from liveclf.cli.running import run_screen, stop_on_signals, wants_dashboard
 from liveclf.errors import UsageError, about
 from liveclf.events import Alert
@@ -21,7 +22,6 @@ from liveclf.practice.drill import Drill
 from liveclf.practice.feedback import Feedback
 from liveclf.practice.goal import NO_GOAL, USUAL_GOAL, Goal
 from liveclf.practice.history import History
-from liveclf.practice.letters import bracketed
 from liveclf.practice.prompts import Prompt, text_prompt
 from liveclf.storage import tables
 from liveclf.storage.jsonl import as_dict
@@ -78,21 +78,35 @@ def choose_goal(words: int | None, minutes: float | None, from_file: bool) -> Go
 
 
 def _marked(feedback: Feedback) -> str:
-    text = feedback.prompt.text
-    return bracketed(text, feedback.advice.letters) if feedback.advice else text
+    if not feedback.reading:
+        return feedback.prompt.text
+    return " ".join(word.marked for word in feedback.reading.words)
 
 
 def _as_json(feedback: Feedback) -> str:
-    fields = {"type": "attempt", "word": feedback.prompt.text, "marked": _marked(feedback)}
-    names = ("verdict", "message", "tip", "result", "vowel", "vowel_heard_at", "moves_on")
-    values = {name: getattr(feedback, name) for name in names}
-    return json.dumps(fields | values, ensure_ascii=False, default=as_dict)
+    fields = {
+        "type": "attempt",
+        "word": feedback.prompt.text,
+        "marked": _marked(feedback),
+        "result": feedback.word.result if feedback.word else None,
+    }
+    names = ("verdict", "message", "tip", "vowel", "vowel_heard_at", "moves_on")
+    told = {name: getattr(feedback, name) for name in names}
+    is_read = feedback.prompt.is_sentence
+    whole = reading_json(feedback.reading) if feedback.reading and is_read else {}
+    return json.dumps(fields | told | whole, ensure_ascii=False, default=as_dict)
 
 
 def _as_text(feedback: Feedback) -> str:
-    doubt = "Unsure. " if feedback.advice and feedback.verdict == "unsure" else ""
-    tip = f" Tip: {feedback.tip}" if feedback.tip else ""
-    return printable(f"{_marked(feedback)}: {doubt}{feedback.message}{tip}")
+    """On one line."""
+    parts = [f"{_marked(feedback)}:", feedback.message]
+    if feedback.reading and feedback.prompt.is_sentence:
+        parts += map(str.strip, advice_lines(feedback.reading))
+    elif feedback.tip:
+        parts.append(f"Tip: {feedback.tip}")
+        if feedback.verdict == "unsure":
+            parts.insert(1, "Unsure.")
+    return printable(" ".join(parts))
 
 
 def _run_printing(drill: Drill, as_json: bool, stop: threading.Event) -> None:

@@ -6,18 +6,15 @@ import json
 from pathlib import Path
 
 from liveclf.audio.files import AudioFile
+from liveclf.cli.readings import advice_lines, reading_json, table_lines
 from liveclf.errors import UsageError, explain
-from liveclf.events import Phone
-from liveclf.lexicon.phones import sounds
-from liveclf.lexicon.wordlist import Target, load_text
-from liveclf.listeners.console import marked_phones, tell_alert
-from liveclf.pronunciation.sentence import Scored, ScoredWord
+from liveclf.lexicon.wordlist import load_text
+from liveclf.listeners.console import tell_alert
+from liveclf.practice.sentences import Reading, read_out
 from liveclf.scorer import MAX_SECONDS, Scorer
 from liveclf.storage import tables
 from liveclf.storage.jsonl import as_dict
-from liveclf.storage.text import padded, printable, tell
-
-_ROW = "  {:<16} {:<10} {:>7}  {:<18} {}"
+from liveclf.storage.text import printable, tell
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,36 +45,10 @@ def _prompts(path: Path, text: str | None, pronunciation: str | None) -> list[Pr
     ]
 
 
-def _entry(target: Target, word: ScoredWord | None) -> dict[str, object]:
-    if word:
-        return as_dict(word) | {"spoken": True}
-    phones = [Phone(phone, None, None, None, None) for phone in sounds(target.ways[0])]
-    unmeasured = dict.fromkeys(field.name for field in dataclasses.fields(ScoredWord))
-    return unmeasured | {
-        "type": "word",
-        "word": target.word,
-        "phones": phones,
-        "added": [],
-        "spoken": False,
-    }
-
-
-def _as_json(scored: Scored) -> dict[str, object]:
-    whole = ("verdict", "accuracy", "completeness", "syllables_per_s", "pauses", "extra")
-    words = list(map(_entry, scored.text, scored.words))
-    return {"words": words} | {name: getattr(scored, name) for name in whole}
-
-
-def _print_table(prompt: Prompt, scored: Scored) -> None:
+def _print_reading(prompt: Prompt, reading: Reading) -> None:
     print(printable(f"{prompt.path}: {prompt.text}"))
-    print(_ROW.format("word", "verdict", "error p", "error", "phones"))
-    for target, word in zip(scored.text, scored.words, strict=True):
-        cells = (
-            (word.verdict, f"{word.error_p:.2f}", word.error or "", marked_phones(word))
-            if word
-            else ("not heard", "", "", "")
-        )
-        print(printable(_ROW.format(padded(target.word, 16), *cells)).rstrip())
+    for line in (*table_lines(reading), *advice_lines(reading)):
+        print(printable(f"  {line}"))
 
 
 def run_score(
@@ -106,9 +77,10 @@ def run_score(
             tell(f"error: {explain(error, prompt.where)}")
             result |= {"words": None, "failed": explain(error)}
         else:
-            result |= _as_json(scored)
+            reading = read_out(scored, scorer.words)
+            result |= reading_json(reading)
             if not as_json:
-                _print_table(prompt, scored)
+                _print_reading(prompt, reading)
         if as_json:
             print(json.dumps(result, ensure_ascii=False, default=as_dict), flush=True)
     return int(failed)

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import soundfile
@@ -15,10 +14,8 @@ import soundfile
 from liveclf.acoustic.model import Model
 from liveclf.audio import devices
 from liveclf.audio.source import Source
-from liveclf.events import Word
 from liveclf.lexicon.wordlist import WordList
 from liveclf.listeners.console import marked_phones
-from liveclf.practice.advice import Advice
 from liveclf.practice.course import Course, own_course
 from liveclf.practice.feedback import Feedback, judge_attempt
 from liveclf.practice.goal import NO_GOAL, Goal
@@ -152,30 +149,25 @@ class Drill:
             listener(feedback)
 
     def _records_of(self, feedback: Feedback) -> Iterator[Record]:
-        if feedback.verdict == "unheard":
+        if not (reading := feedback.reading):
             return
-        text = feedback.prompt.text
+        prompt = feedback.prompt
         time = now().isoformat("T", "seconds")
-        whole = Record(time, self.history.learner, self.words.lang, text, feedback.verdict)
-
-        def of_word(word: Word, /, advice: Advice | None, **more: Any) -> Record:
-            return dataclasses.replace(
-                whole,
-                verdict=word.verdict,
-                error_p=word.error_p,
-                error=word.error,
-                phones=marked_phones(word),
-                sound=advice.sound if advice else None,
-                **more,
-            )
-
-        if feedback.result:
-            yield of_word(feedback.result, feedback.advice)
-        elif feedback.reading:
-            yield whole
-            for word in feedback.reading.words:
-                if word.result:
-                    yield of_word(word.result, word.advice, word=word.target.word, sentence=text)
+        whole = Record(time, self.history.learner, self.words.lang, prompt.text, feedback.verdict)
+        if prompt.is_sentence:
+            yield dataclasses.replace(whole, accuracy=reading.scored.accuracy)
+        for word in reading.words:
+            if result := word.result:
+                yield dataclasses.replace(
+                    whole,
+                    word=word.target.word if prompt.is_sentence else prompt.text,
+                    verdict=result.verdict,
+                    error_p=result.error_p,
+                    error=result.error,
+                    phones=marked_phones(result),
+                    sound=word.advice.sound if word.advice else None,
+                    sentence=prompt.text if prompt.is_sentence else None,
+                )
 
     def pause(self) -> None:
         self._is_paused = True

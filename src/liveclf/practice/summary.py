@@ -8,17 +8,10 @@ from liveclf.practice.guide import guide
 from liveclf.practice.progress import SoundProgress, Tally, by_sound, by_word, trend
 from liveclf.practice.records import Record
 from liveclf.practice.spacing import due_days
-from liveclf.practice.wording import counted, listed
+from liveclf.practice.wording import counted, listed, some
 
 _SOUNDS_NAMED = 2
-_WORDS_NAMED = 4
 _WEAK_FROM = 0.15  # one miss among many tries is no reason to practise a sound
-
-
-def _some(words: Sequence[str]) -> str:
-    names = [f'"{word}"' for word in words[:_WORDS_NAMED]]
-    more = len(words) - len(names)
-    return listed([*names, f"{more} more"] if more else names)
 
 
 def _improved(earlier: Sequence[Record], session: Sequence[Record], lang: str) -> str:
@@ -38,7 +31,7 @@ def _improved(earlier: Sequence[Record], session: Sequence[Record], lang: str) -
     ]
     parts = sounds[:_SOUNDS_NAMED]
     if mended:
-        parts.append(f"{_some(mended)} went from wrong to right")
+        parts.append(f"{some(mended)} went from wrong to right")
     return f"Improved: {'; '.join(parts)}." if parts else ""
 
 
@@ -58,7 +51,7 @@ def _next(earlier: Sequence[Record], session: Sequence[Record], lang: str) -> st
     if sounds:
         return f"Practise next: {listed(sounds)}."
     if unsettled := [word.word for word in by_word(session) if word.verdicts[-1] != "right"]:
-        return f"Practise next: {_some(unsettled)}."
+        return f"Practise next: {some(unsettled)}."
     return "No sound stands out as weak, so go on to new words next time."
 
 

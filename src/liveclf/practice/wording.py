@@ -5,10 +5,18 @@ from collections.abc import Sequence
 from liveclf.practice.guide import Guide
 
 MARKS = {"right": "✓", "unsure": "?", "wrong": "✗"}
+_WORDS_NAMED = 4
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def some(words: Sequence[str]) -> str:
+    """The first few, in quotes."""
+    names = [f'"{word}"' for word in words[:_WORDS_NAMED]]
+    more = len(words) - len(names)
+    return listed([*names, f"{more} more"] if more else names)
 
 
 def listed(items: Sequence[str]) -> str:

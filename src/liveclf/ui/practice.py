@@ -157,7 +157,8 @@ class Practice(App[None]):
         feedback = self._feedback
         if not (feedback and feedback.vowel and feedback.vowel_heard_at):
             return []
-        if not feedback.advice or feedback.advice.sound != feedback.vowel:
+        advice = feedback.word.advice if feedback.word else None
+        if not advice or advice.sound != feedback.vowel:
             return []
         return vowel_chart(feedback.vowel, feedback.vowel_heard_at, guide(self._drill.words.lang))
 

@@ -1,7 +1,7 @@
 """The parts of the drill's screen, each as a function from what is known to rows of text."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len
 from rich.style import Style
@@ -12,6 +12,7 @@ from liveclf.practice.drill import Drill
 from liveclf.practice.feedback import Feedback
 from liveclf.practice.letters import Span, pieces
 from liveclf.practice.sentences import Reading, ReadWord
+from liveclf.practice.syllables import stress_pattern
 from liveclf.storage.text import clock
 from liveclf.ui.big_text import big
 from liveclf.ui.lines import ACCENT, BAD, BOLD, DIM, DOUBT, GOOD, PLAIN, VERDICTS, Line
@@ -68,11 +69,12 @@ def prompt(drill: Drill, width: int) -> list[Line]:
     heading: list[Line] = [[(_setting(drill), DIM)], [(f"Say{again}:", ACCENT)]]
     if order.prompt.is_sentence:
         return [*heading, [], [], *wrapped(text, BOLD, width)]
-    (target,) = order.prompt.words
+    way = order.prompt.words[0].ways[0]
+    stress = stress_pattern(text, way, drill.words.lang)
     return [
         *heading,
         *([(row, BOLD)] for row in big(text, width)),
-        [(text, BOLD), (f"   [{written(target.ways[0])}]", DIM)],
+        [(text, BOLD), (f"   {stress}" if stress else "", ACCENT), (f"   [{written(way)}]", DIM)],
     ]
 
 
@@ -95,11 +97,27 @@ def _read_word(word: ReadWord) -> Line:
     return [(mark, style), *_spelt(text, word.advice.letters if word.advice else (), style)]
 
 
-def _sentence(reading: Reading, message: str, style: Style, width: int) -> list[Line]:
-    rows = _flowed(map(_read_word, reading.words), width) + wrapped(message, style, width)
-    for advice in reading.advice[:1]:
-        rows += wrapped(f"{advice.word}: {advice.message}", PLAIN, width)
-    return rows
+def _word_by_word(reading: Reading) -> Iterator[Line]:
+    extra = {between.before for between in reading.scored.extra}
+    pauses = {pause.before: pause.end - pause.start for pause in reading.scored.pauses}
+    for index, word in enumerate(reading.words):
+        if index in extra:
+            yield [("+extra", BAD)]
+        if index in pauses:
+            yield [(f"({pauses[index]:.1f} s)", DIM)]
+        yield _read_word(word)
+
+
+def _sentence(reading: Reading, style: Style, step: str, width: int) -> list[Line]:
+    """Room is short, so only the worst word and the first misplaced stress are explained."""
+    rows = _flowed(_word_by_word(reading), width)
+    rows += wrapped(", ".join(reading.figures()), DIM, width)
+    rows += wrapped(f"{reading.message} {step}", style, width)
+    for word in reading.faulty[:1]:
+        rows += wrapped(word.explained, PLAIN, width)
+    tip = wrapped(f"Tip: {reading.tip}" if reading.tip else "", PLAIN, width)
+    stress = wrapped(next(iter(reading.stress_messages), ""), PLAIN, width)
+    return rows + (tip + stress if reading.scored.verdict != "right" else stress + tip)
 
 
 def verdict(feedback: Feedback | None, is_over: bool, width: int) -> list[Line]:
@@ -107,15 +125,18 @@ def verdict(feedback: Feedback | None, is_over: bool, width: int) -> list[Line]:
         return [] if is_over else wrapped(_WELCOME, DIM, width)
     mark, style = VERDICTS.get(feedback.verdict, ("…", DOUBT))
     text = feedback.prompt.text
-    if feedback.reading:
-        rows = _sentence(feedback.reading, feedback.message, style, width)
-    elif feedback.result and feedback.advice:
-        spelt = _spelt(text, feedback.advice.letters, style)
+    step = _next_step(feedback, is_over)
+    if feedback.reading and feedback.prompt.is_sentence:
+        return _sentence(feedback.reading, style, step, width)
+    word = feedback.word
+    if word and word.result and word.advice:
+        spelt = _spelt(word.target.word, word.advice.letters, style)
         heading = [(f"{mark} ", style), *spelt, (f": {feedback.verdict}", style)]
-        rows = [[*heading, (f"   [{marked_phones(feedback.result)}]", DIM)]]
+        rows = [[*heading, (f"   [{marked_phones(word.result)}]", DIM)]]
         rows += wrapped(feedback.message, PLAIN, width)
     else:
-        rows = wrapped(f"{mark} {text}: {feedback.message}", style, width)
+        name = "" if feedback.prompt.is_sentence else f"{text}: "
+        rows = wrapped(f"{mark} {name}{feedback.message}", style, width)
     if feedback.tip:
         rows += wrapped(f"Tip: {feedback.tip}", PLAIN, width)
-    return rows + wrapped(_next_step(feedback, is_over), DIM, width)
+    return rows + wrapped(step, DIM, width)
