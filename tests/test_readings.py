@@ -64,9 +64,10 @@ def test_stress_is_shown_in_the_words_own_letters(lang, pattern):
 
 
 def test_the_drill_shows_a_sentence_word_by_word(flawed):
+    accuracy = f"Accuracy {flawed.scored.accuracy:.0%}"
     assert screen_rows(TEXT, flawed) == [
         "?The  (0.8 s)  ✓window  –is  ✓very  +extra  ✗wet",
-        f"Accuracy {flawed.scored.accuracy:.0%}, 4 of 5 words said, 1.7 syllables a second, 1 pause",
+        f"{accuracy}, 4 of 5 words said, 1.7 syllables a second, 1 pause",
         'Wrong: "wet". Not heard: "is". Extra speech before "wet". Unsure: "The". Try',
         "again.",
         'Your "wet" sounded like "vet". Say the "w" as in "we".',

@@ -63,9 +63,9 @@ def _of_both(attempt: Attempt) -> PhoneMeasures:
     is_last = np.arange(len(attempt.phones)) == len(attempt.phones) - 1
     return joint | {
         "neighbours": np.maximum(around[:-2], around[2:]),
-        "hiss_added": is_last * _capped(odds.added[-1, numbers(_HISSES)].sum()),
+        "hiss_added": is_last * _capped(odds.added[-1:, numbers(_HISSES)].sum(axis=1)),
         "hiss_dropped": is_last * (attempt.phones[-1] in _HISSES) * joint["dropped"],
-        "ending_added": is_last * _capped(odds.added[-1, numbers(_ENDINGS)].sum()),
+        "ending_added": is_last * _capped(odds.added[-1:, numbers(_ENDINGS)].sum(axis=1)),
     }
 
 

@@ -107,7 +107,7 @@ def locate_words(hearing: Hearing, lang: str, hits: Sequence[Hit | None]) -> lis
     found: list[Found | None] = []
     previous = None
     for hit in hits:
-        found.append(hit and locate(hearing, lang, hit, hearing.tokens.end, previous))
+        found.append(locate(hearing, lang, hit, hearing.tokens.end, previous) if hit else None)
         previous = found[-1] or previous
     return [with_joined_syllables(previous)] if len(hits) == 1 and previous else found
 
