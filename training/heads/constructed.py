@@ -23,6 +23,9 @@ _NEIGHBOURS = [
 ]
 
 
+_TYPICAL_SHARE = 0.5  # of the errors in a word that allows a typical one
+
+
 def random_error(rng: random.Random, said: Pronunciation, lang: str) -> tuple[Pronunciation, int]:
     """The prompt, and the index of its phone that is to blame."""
     at, kind = rng.randrange(len(said)), rng.random()
@@ -67,6 +70,6 @@ def likely_error(
     if may_change_ending and (said[-1] in ("s", "z") or rng.random() < 0.35):
         return _other_ending(said)
     typical = [prompt for error in words.errors for prompt in prompts_for(error, said)]
-    if typical and rng.random() < 0.35:
+    if typical and rng.random() < _TYPICAL_SHARE:
         return rng.choice(typical)
     return random_error(rng, said, words.lang)

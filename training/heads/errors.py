@@ -48,11 +48,11 @@ FLUENT = {
 # A lone word is mostly a drill, where errors are common; in a fluent sentence they are rare.
 WEIGHTS = {
     "learners": (1.0, 0),
-    "commands": (3.0, 1.5),
-    "read": (0.3, 0.04),
-    "talk": (0.6, 0.03),
-    "dutch": (0.6, 0.1),
-    "dutch-cut": (1.5, 0.45),
+    "commands": (3.0, 0.8),
+    "read": (0.6, 0.02),
+    "talk": (0.8, 0.012),
+    "dutch": (0.8, 0.05),
+    "dutch-cut": (1.5, 0.3),
 }
 VERSIONS = 3
 """Times that each clip is judged against a changed prompt."""
@@ -65,8 +65,8 @@ def _attempts(scorer: Scorer, clip: HeardClip, text: list[Target]) -> dict[int, 
     return {i: attempt_at(scorer.words.lang, word) for i, word in enumerate(found) if word}
 
 
-def _in_context(attempts: dict[int, Attempt], lang: str) -> dict[int, dict]:
-    measures = phone_measures(list(attempts.values()), lang) if attempts else []
+def _in_context(attempts: dict[int, Attempt], words: WordList) -> dict[int, dict]:
+    measures = phone_measures(list(attempts.values()), words) if attempts else []
     return dict(zip(attempts, measures, strict=True))
 
 
@@ -88,7 +88,8 @@ def learner_rows(sources: Sources) -> Iterator[dict]:
         ends = np.cumsum([len(sounds(target.ways[0])) for target in text])
         wrong = np.split(1 - np.array(scores) / 2, ends[:-1])
         about = {"set": "learners", "speaker": speaker, "is_constructed": False, "share": 1.0}
-        for i, measures in _in_context(_attempts(scorer, scorer.hear(audio), text), "en").items():
+        attempts = _attempts(scorer, scorer.hear(audio), text)
+        for i, measures in _in_context(attempts, scorer.words).items():
             yield about | {"measures": measures, "wrong": wrong[i]}
 
 
@@ -130,12 +131,12 @@ def fluent_rows(model: Model, speech: Path, name: str) -> Iterator[dict]:
             is_constructed = prompt is not text
             share = min(_CHANGED_EVERY, len(text)) / VERSIONS if is_constructed else 1
             attempts = _attempts(scorer, clip, prompt)
-            in_context = _in_context(attempts, lang)
+            in_context = _in_context(attempts, scorer.words)
             about = {"set": name, "speaker": speaker, "is_constructed": is_constructed}
             for i in blamed.keys() & attempts.keys():
                 wrong = (np.arange(len(attempts[i].phones)) == blamed[i]).astype(float)
                 # `listen` judges each word by itself.
-                views = [in_context[i], *phone_measures([attempts[i]], lang)][: len(text)]
+                views = [in_context[i], *phone_measures([attempts[i]], scorer.words)][: len(text)]
                 for measures in views:
                     yield about | {
                         "measures": measures,

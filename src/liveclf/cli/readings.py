@@ -62,7 +62,7 @@ def table_lines(reading: Reading) -> Iterator[str]:
     rows = [_HEADER, *_rows(reading)]
     widths = [max(len(row[i]) for row in rows if i < len(row)) for i in range(len(_HEADER))]
     for row in rows:
-        yield "  ".join(map(padded, row, widths)).rstrip()
+        yield "  ".join(map(padded, row, widths, strict=False)).rstrip()
 
 
 def advice_lines(reading: Reading) -> Iterator[str]:

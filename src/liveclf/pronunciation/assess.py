@@ -18,7 +18,7 @@ from liveclf.pronunciation.measures import PhoneMeasures, is_checked, phone_meas
 from liveclf.units import Floats
 
 OWN_WRONG, _OWN_RIGHT = 0.6, 0.4  # for a lab's own detector, which has seen this very error
-_MARRED_ODDS = 10.0  # odds of a change from which a lone word is not right, whatever the head says
+_FAULTY_TEXT = -2.2  # the other phones' mean log odds of a change; few natives are above it
 _HEARD_ODDS = 3.0  # odds from which a change is reported as heard
 _TYPICAL_PRIOR, _EXPECTED_PRIOR = 4, 12  # times as likely as any other change
 
@@ -39,14 +39,24 @@ def with_error_odds(embedding: Floats, attempt: Attempt) -> Floats:
     return np.append(embedding, np.log(odds + 1e-3).clip(max=10))
 
 
+def _setting(measures: PhoneMeasures) -> str:
+    """The name of the threshold from which a word is wrong.
+
+    Among a learner's faults, a doubtful word is seldom flawless. From a fluent speaker, it is.
+    """
+    if measures["alone"][0]:
+        return "wrong_alone"
+    has_faults = is_checked(measures) and measures["checker_text_log_odds"][0] > _FAULTY_TEXT
+    return "wrong_among_faults" if has_faults else "wrong_in_text"
+
+
 class Assessor:
     def __init__(self, model: Model, words: WordList) -> None:
         self._model = model
-        self._errors = words.errors
-        self._lang = words.lang
+        self._words = words
 
     def assess(self, attempts: Sequence[Attempt]) -> list[Assessment]:
-        return list(map(self._assess, attempts, phone_measures(attempts, self._lang)))
+        return list(map(self._assess, attempts, phone_measures(attempts, self._words), strict=True))
 
     def _assess(self, attempt: Attempt, measures: PhoneMeasures) -> Assessment:
         judge: Model | Checker = self._model.checker if is_checked(measures) else self._model
@@ -54,14 +64,12 @@ class Assessor:
         phones, odds = attempt.phones, attempt.odds
         phone_p = heads["phone_error"](measures)
         error_p = float(heads["word_error"](word_measures(measures, phone_p)))
-        is_marred = odds.changed.max() > _MARRED_ODDS or odds.added.max() > _HEARD_ODDS
         verdict: Verdict = "unsure"
-        # In a learner's sentence, what is not wrong is mostly not flawless either; alone, it is.
-        if error_p >= thresholds["wrong_alone" if measures["alone"][0] else "wrong_in_text"]:
+        if error_p >= thresholds[_setting(measures)]:
             # The models learned American vowels, and cannot be sure that a British one is wrong.
             is_british = phones == sounds(attempt.target.british or ())
             verdict = "unsure" if is_british and phones[phone_p.argmax()] in VOWELS else "wrong"
-        elif error_p < thresholds["right"] and not (attempt.after_pause > 0.5 and is_marred):
+        elif error_p < thresholds["right"]:
             verdict = "right"
         own_name = None
         if attempt.embedding is not None:
@@ -107,7 +115,7 @@ class Assessor:
         target, phones, odds = attempt.target, attempt.phones, attempt.odds
         typical = {
             said: error.name
-            for error, said in reversed(list(slips(target.word, phones, self._errors)))
+            for error, said in reversed(list(slips(target.word, phones, self._words.errors)))
         }
         # An error of two changes, such as z said as ts, shows itself by the sound that it adds.
         for said, name in list(typical.items()):

@@ -1,12 +1,15 @@
 """What the error heads know of each phone and each word. Stored models name these measures."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 
-from liveclf.acoustic.tokens import numbers
+from liveclf.acoustic.tokens import BLANK, NUMBER, WORD_END, numbers
 from liveclf.lexicon.language import language
 from liveclf.lexicon.phones import VOWELS
+from liveclf.lexicon.typical_errors import TypicalError
+from liveclf.lexicon.wordlist import WordList
 from liveclf.pronunciation.attempt import Attempt, Evidence
 from liveclf.pronunciation.goodness import Odds
 from liveclf.units import Floats
@@ -56,12 +59,27 @@ def _in_context(words: list[PhoneMeasures]) -> list[PhoneMeasures]:
     return words
 
 
-def _of_both(attempt: Attempt) -> PhoneMeasures:
+@functools.cache
+def _typical_changes(errors: tuple[TypicalError, ...]) -> Floats:
+    """1 where learners say the column's phone, or nothing, for the row's."""
+    table = np.zeros((WORD_END, WORD_END))
+    for expected, said in (change for error in errors for change in error.changes):
+        table[NUMBER[expected], numbers(said) or BLANK] = 1
+    return table
+
+
+def _of_both(attempt: Attempt, words: WordList) -> PhoneMeasures:
     odds = attempt.odds
+    # An error that learners do not make is more often the models' own, above all in Dutch.
+    is_typical = _typical_changes(words.errors)[numbers(attempt.phones)]
+    unusual = _capped((odds.changed * (1 - is_typical)).sum(axis=1))
     joint = _of_odds(odds)
     around = np.pad(joint["log_odds"], 1, constant_values=_USUAL["log_odds"])
     is_last = np.arange(len(attempt.phones)) == len(attempt.phones) - 1
     return joint | {
+        "typical": _capped((odds.changed * is_typical).sum(axis=1)),
+        "unusual": unusual,
+        "unusual_dutch": unusual * language(words.lang).model_input,
         "neighbours": np.maximum(around[:-2], around[2:]),
         "hiss_added": is_last * _capped(odds.added[-1:, numbers(_HISSES)].sum(axis=1)),
         "hiss_dropped": is_last * (attempt.phones[-1] in _HISSES) * joint["dropped"],
@@ -85,17 +103,17 @@ def _of_kind(attempt: Attempt, lang: str, is_alone: bool) -> PhoneMeasures:
     }
 
 
-def phone_measures(attempts: Sequence[Attempt], lang: str) -> list[PhoneMeasures]:
+def phone_measures(attempts: Sequence[Attempt], words: WordList) -> list[PhoneMeasures]:
     """Words judged together are each other's context: they show how well this speaker does."""
-    words = _in_context([_of_model(attempt.by_cnn) for attempt in attempts])
-    for word, attempt in zip(words, attempts, strict=True):
-        word |= _of_kind(attempt, lang, is_alone=len(attempts) == 1)
+    measured = _in_context([_of_model(attempt.by_cnn) for attempt in attempts])
+    for word, attempt in zip(measured, attempts, strict=True):
+        word |= _of_kind(attempt, words.lang, is_alone=len(attempts) == 1)
     checked = [_of_model(attempt.by_checker) for attempt in attempts if attempt.by_checker]
     if len(checked) == len(attempts):
-        for word, by_checker, attempt in zip(words, _in_context(checked), attempts, strict=True):
+        for word, by_checker, attempt in zip(measured, _in_context(checked), attempts, strict=True):
             word |= {f"checker_{name}": values for name, values in by_checker.items()}
-            word |= {f"joint_{name}": values for name, values in _of_both(attempt).items()}
-    return words
+            word |= {f"joint_{name}": values for name, values in _of_both(attempt, words).items()}
+    return measured
 
 
 def is_checked(phones: PhoneMeasures) -> bool:

@@ -21,7 +21,7 @@ class ScoredWord(Word):
     """For a word of several syllables."""
 
     @classmethod
-    def of(cls, word: Word, stress: Stress | None) -> "ScoredWord":
+    def of(cls, word: Word, stress: Stress | None) -> ScoredWord:
         return cls(**{k: value for k, value in vars(word).items() if k != "type"}, stress=stress)
 
 

@@ -37,7 +37,7 @@ class Found:
     """The same, shared with listed words that sound alike."""
     is_alone: bool = False
     """Whether a pause comes before it and after it."""
-    by_cnn: "Found | None" = None
+    by_cnn: Found | None = None
     """Where this is the checker's placing: the same word as the CNN places it."""
 
     @property
