@@ -6,15 +6,12 @@ the sound in question.
 """
 
 import argparse
-import csv
 import sys
 from collections import defaultdict
 from pathlib import Path
 
-from liveclf.audio.files import AudioFile
 from liveclf.lexicon.phones import sounds
-from liveclf.lexicon.wordlist import Target, WordList, load_text
-from liveclf.scorer import Scorer
+from liveclf.lexicon.wordlist import Target, load_text
 from liveclf.units import RATE
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -28,21 +25,21 @@ _SPELT_TO_FIT = "be-z-mb knot psi walk hour"  # so that errors tied to a spellin
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lang")
+    parser.add_argument("folds", type=Path, help="the folder from training.heads.fit --folds")
     parser.add_argument("tables", type=Path, nargs="+", help="with file, and text or sentence")
     args = parser.parse_args()
-    scorer, words = Scorer(WordList.of((), args.lang)), []
-    for table in args.tables:
-        with table.open(encoding="utf-8") as file:
-            for row in csv.DictReader(file):
-                audio = AudioFile(table.parent / row["file"]).whole(60)
-                text = load_text(row.get("text") or row["sentence"], None, args.lang)
-                for target, word in zip(text, scorer.score(audio, text).words, strict=True):
-                    if word and len(text) == 1:
-                        words.append((audio, target))
-                    elif word and word.end - word.start > 0.35:  # slow enough to stand alone
-                        words.append((audio[int(word.start * RATE) : int(word.end * RATE)], target))
+    words = []
+    for clip in (clip for table in args.tables for clip in load_clips(table)):
+        scorer = scorer_without(args.folds, clip.speaker, args.lang)
+        audio = clip.audio()
+        text = load_text(clip.text or clip.cells["sentence"], None, args.lang)
+        for target, word in zip(text, scorer.score(audio, text).words, strict=True):
+            if word and len(text) == 1:
+                words.append((scorer, audio, target))
+            elif word and word.end - word.start > 0.35:  # slow enough to stand alone
+                words.append((scorer, audio[int(word.start * RATE) : int(word.end * RATE)], target))
     caught, named, alarms = defaultdict(list), defaultdict(list), defaultdict(list)
-    for audio, target in words:
+    for scorer, audio, target in words:
         said, (own,) = sounds(target.ways[0]), scorer.score(audio, [target]).words
         for error in scorer.words.errors:
             if (

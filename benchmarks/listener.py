@@ -9,6 +9,8 @@ import numpy as np
 from liveclf import Pipeline, Word
 from liveclf.acoustic.model import Model
 from liveclf.learn.clips import LabelledClip
+from liveclf.lexicon.wordlist import WordList
+from liveclf.scorer import Scorer
 
 
 def arguments(description: str | None, parts: dict) -> argparse.ArgumentParser:
@@ -29,6 +31,15 @@ def model_without(folds: Path, speaker: str | None) -> Model:
     """A speaker outside the development sets is new to every fold."""
     models = _models(folds)
     return next((model for model in models if speaker in model.card["left_out"]), models[0])
+
+
+@functools.cache
+def _scorer(model: Model, lang: str) -> Scorer:
+    return Scorer(WordList.of((), lang), model)
+
+
+def scorer_without(folds: Path, speaker: str | None, lang: str) -> Scorer:
+    return _scorer(model_without(folds, speaker), lang)
 
 
 class Listener:

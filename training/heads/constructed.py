@@ -55,7 +55,7 @@ def prompts_for(error: TypicalError, said: Pronunciation) -> Iterator[tuple[Pron
                 yield (*said[:at], expected, *said[at + len(instead) :]), at
 
 
-def _other_ending(said: Pronunciation) -> tuple[Pronunciation, int]:
+def other_ending(said: Pronunciation) -> tuple[Pronunciation, int]:
     """The speaker added a plural's ending, or left it out."""
     if said[-1] in ("s", "z") and len(said) > 2:
         return said[:-1], len(said) - 2
@@ -68,7 +68,7 @@ def likely_error(
     """As `random_error`, but often a wrong ending or one of the language's typical errors."""
     may_change_ending = is_in_text and words.lang == "en" and len(said) > 3
     if may_change_ending and (said[-1] in ("s", "z") or rng.random() < 0.35):
-        return _other_ending(said)
+        return other_ending(said)
     typical = [prompt for error in words.errors for prompt in prompts_for(error, said)]
     if typical and rng.random() < _TYPICAL_SHARE:
         return rng.choice(typical)

@@ -18,6 +18,7 @@ from training.augment import Surroundings
 from training.prepare import load, samples
 
 FOLDS = 3
+_SEEDS = 4  # on a voice unlike those it knows, a single small network's answer is partly chance
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,14 @@ def fold_of(speaker: str) -> int:
     return zlib.crc32(speaker.encode()) % FOLDS
 
 
+def _averaged(networks: list[list[np.ndarray]]) -> list[np.ndarray]:
+    """One wider network, whose output is the mean of theirs."""
+    firsts, lasts = zip(*networks, strict=True)
+    weights = np.vstack([last[:-1] for last in lasts])
+    bias = sum(last[-1] for last in lasts)
+    return [np.hstack(firsts), np.vstack([weights, bias]) / len(networks)]
+
+
 def fit_head(
     rows: list[dict],
     targets: np.ndarray,
@@ -80,6 +89,7 @@ def fit_head(
         weights = np.concatenate([weights * (1 - targets), weights * targets])
         targets = np.repeat([0, 1], len(targets))
     kept = weights > 0
+    task = inputs[kept], targets[kept].astype(int), weights[kept], scales, hidden
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        layers = fit_layers(inputs[kept], targets[kept].astype(int), weights[kept], scales, hidden)
-    return Head(names, layers)
+        networks = [fit_layers(*task, seed) for seed in range(_SEEDS if hidden else 1)]
+    return Head(names, _averaged(networks) if hidden else networks[0])

@@ -16,6 +16,7 @@ def fit_layers(
     weights: Floats,
     scales: Floats | float = 1.0,
     hidden: int = 0,
+    seed: int = 0,
 ) -> list[Floats]:
     """As a `Head` holds them, with one output for two classes. `inputs` is rows by measures.
 
@@ -26,7 +27,7 @@ def fit_layers(
     spread = (inputs.std(axis=0) + 1e-3) / scales
     if hidden:
         model = MLPClassifier(
-            [hidden], "tanh", solver="lbfgs", alpha=1, max_iter=400, random_state=0
+            [hidden], "tanh", solver="lbfgs", alpha=1, max_iter=400, random_state=seed
         )
     else:
         model = LogisticRegression(max_iter=200, tol=1e-3)
