@@ -10,6 +10,9 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from listener import scorer_without
+
+from liveclf.learn.clips import load_clips
 from liveclf.lexicon.phones import sounds
 from liveclf.lexicon.wordlist import Target, load_text
 from liveclf.units import RATE
