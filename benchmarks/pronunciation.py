@@ -19,7 +19,7 @@ from liveclf.pronunciation.sentence import Scored, ScoredWord
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from training.corpora import tokens
-from training.heads.constructed import other_ending
+from training.heads.constructed import PLURAL, other_ending
 
 _LONG_WORD = 5  # letters
 
@@ -100,7 +100,7 @@ def _changed_prompts(judge: Callable, text: list[Target], add: Callable) -> None
         return
     add("… a word that the text lacks: reported", judge([*text[:i], *text[i + 1 :]]).extra != [])
     if sounds(text[i + 1].ways[0])[0] not in ("s", "z", "ʃ"):  # these would hide the ending
-        other = Target(text[i].word, (other_ending(sounds(text[i].ways[0]))[0],))
+        other = Target(text[i].word, (other_ending(sounds(text[i].ways[0]), PLURAL)[0],))
         scored = judge([*text[:i], other, *text[i + 1 :]])
         add("… an s added or dropped at a word's end: called wrong", is_wrong(scored.words[i]))
 

@@ -123,7 +123,7 @@ def test_the_verdict_comes_within_half_a_second_of_audio():
     source, judged = Scripted(speech("cup"), {}, block=160), []
     drill = Drill(source, load_words("cup"), History("me"))
     drill.on_feedback.append(
-        lambda feedback: judged.append(drill.session.seconds - feedback.result.end)
+        lambda feedback: judged.append(drill.session.seconds - feedback.word.result.end)
     )
     drill.session.run(threading.Event())
     assert len(judged) == 1

@@ -23,6 +23,9 @@ _NEIGHBOURS = [
 ]
 
 
+PLURAL, PAST = ("s", "z"), ("t", "d")
+"""Each ending as it is after a voiceless sound, and after any other."""
+_VOICELESS = "p t k f θ s ʃ tʃ".split()
 _TYPICAL_SHARE = 0.5  # of the errors in a word that allows a typical one
 
 
@@ -55,20 +58,21 @@ def prompts_for(error: TypicalError, said: Pronunciation) -> Iterator[tuple[Pron
                 yield (*said[:at], expected, *said[at + len(instead) :]), at
 
 
-def other_ending(said: Pronunciation) -> tuple[Pronunciation, int]:
-    """The speaker added a plural's ending, or left it out."""
-    if said[-1] in ("s", "z") and len(said) > 2:
+def other_ending(said: Pronunciation, ending: tuple[str, str]) -> tuple[Pronunciation, int]:
+    """The speaker added the PLURAL or PAST ending, or left it out."""
+    if said[-1] in ending and len(said) > 2:
         return said[:-1], len(said) - 2
-    return (*said, "s" if said[-1] in ("p", "t", "k", "f", "θ") else "z"), len(said)
+    return (*said, ending[said[-1] not in _VOICELESS]), len(said)
 
 
 def likely_error(
     rng: random.Random, said: Pronunciation, words: WordList, is_in_text: bool
 ) -> tuple[Pronunciation, int]:
     """As `random_error`, but often a wrong ending or one of the language's typical errors."""
-    may_change_ending = is_in_text and words.lang == "en" and len(said) > 3
-    if may_change_ending and (said[-1] in ("s", "z") or rng.random() < 0.35):
-        return other_ending(said)
+    if is_in_text and words.lang == "en" and len(said) > 2:
+        ending = PLURAL if said[-1] in PLURAL or rng.random() < 0.65 else PAST
+        if rng.random() < (0.9 if said[-1] in ending else 0.3):
+            return other_ending(said, ending)
     typical = [prompt for error in words.errors for prompt in prompts_for(error, said)]
     if typical and rng.random() < _TYPICAL_SHARE:
         return rng.choice(typical)

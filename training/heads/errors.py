@@ -21,7 +21,7 @@ from liveclf.scorer import HeardClip, Scorer
 from liveclf.units import RATE
 from training import held_out
 from training.corpora import learner_sentences, tokens
-from training.heads.constructed import likely_error
+from training.heads.constructed import PAST, PLURAL, likely_error
 from training.heads.fitting import Sources, clips, fit_head
 from training.heads.samples import CHECKER, CNN
 from training.prepare import load
@@ -57,6 +57,7 @@ WEIGHTS = {
 VERSIONS = 3
 """Times that each clip is judged against a changed prompt."""
 _CHANGED_EVERY = 4  # words
+_ENDING_WEIGHT = 3  # even fluent speakers slip on endings, which change the meaning
 _SLOW_FRAMES = 28
 
 
@@ -121,6 +122,11 @@ def _changed(
     return prompt, blamed
 
 
+def _differ_by_an_ending(*targets: Target) -> bool:
+    shorter, longer = sorted((sounds(target.ways[0]) for target in targets), key=len)
+    return longer[:-1] == shorter and longer[-1] in PLURAL + PAST
+
+
 def fluent_rows(model: Model, speech: Path, name: str) -> Iterator[dict]:
     rng = random.Random(0)
     lang = FLUENT[name].lang
@@ -135,13 +141,15 @@ def fluent_rows(model: Model, speech: Path, name: str) -> Iterator[dict]:
             about = {"set": name, "speaker": speaker, "is_constructed": is_constructed}
             for i in blamed.keys() & attempts.keys():
                 wrong = (np.arange(len(attempts[i].phones)) == blamed[i]).astype(float)
+                is_ending = _differ_by_an_ending(prompt[i], text[i])
+                its_share = share * (_ENDING_WEIGHT if is_ending and len(text) > 1 else 1)
                 # `listen` judges each word by itself.
                 views = [in_context[i], *phone_measures([attempts[i]], scorer.words)][: len(text)]
                 for measures in views:
                     yield about | {
                         "measures": measures,
                         "wrong": wrong,
-                        "share": share / len(views),
+                        "share": its_share / len(views),
                     }
 
 
