@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import shutil
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from helpers import RATE, demo, error_of, events_of, of_type, read_table, speech
 from scripted_recogniser import ScriptedRecogniser
 
 from liveclf import LiveclfError, Pipeline
+from liveclf.audio.files import AudioFile
 from liveclf.batch.add_transcript import add_transcript
 from liveclf.batch.jobs import Job
 from liveclf.batch.replayer import Options, Replayer
@@ -272,3 +274,17 @@ def test_a_clear_word_in_a_sentence_gives_way_to_another_word_but_not_to_a_gap(
     sentence = replace(of_type(heard, "utterance")[0], end=ball.end + 0.3)
     words = [(written, ball.start, ball.end)] if written else []
     assert bool(words_in(second_pass(pipeline, [ball, sentence], words))) == kept
+
+
+def test_a_recording_from_the_last_release_is_transcribed_and_keeps_a_persons_textgrid():
+    stored = Path(__file__).parent / "stored/format-1"
+    shutil.copytree(stored / "recording", OUT)
+    first, *others = labels("words")
+    grid = (OUT / TEXTGRID).read_text(encoding="utf-8")
+    (OUT / TEXTGRID).write_text(grid.replace(f'"{first}"', '"bell"', 1), encoding="utf-8")
+    spoken = Editor(OUT).predicted.utterances[0]
+    audio = AudioFile(OUT / "audio.wav").whole(60)
+    add_transcript(OUT, ScriptedRecogniser(audio, ("Bell.", spoken.start, spoken.end)))
+    assert labels("transcript") == ["Bell."]
+    assert labels("words") == ["bell", *others]
+    assert Editor(OUT).folder.annotation.words[0].status == "corrected"
