@@ -343,6 +343,23 @@ def test_a_sessions_replay_keeps_its_corrections_and_can_still_be_redone(model, 
     assert "holds someone's edits" in replay(model, "rec/audio.wav").error
 
 
+@pytest.mark.parametrize("change", ["none", "deleted", "a phone", "damaged"])
+def test_phones_that_follow_a_sessions_corrections_are_no_persons_edit(model, session, change):
+    editor = Editor(session)
+    editor.apply(MoveWord(word_id(editor.predicted.words[0]), 0.7, 1.5))
+    replay(model, "rec/audio.wav")
+    path = OUT / "audio.TextGrid"
+    text = path.read_text(encoding="utf-8")
+    assert 'text = "b"' in text
+    if change == "deleted":
+        path.unlink()
+    elif change != "none":
+        changed = text.replace('text = "b"', 'text = "p"') if change == "a phone" else text[:200]
+        path.write_bytes(changed.encode())
+    error = replay(model, "rec/audio.wav", sensitivity=0.6).error
+    assert not error if change in ("none", "deleted") else "holds someone's edits" in error
+
+
 def test_markers_from_a_replays_dashboard_outlast_a_stop_and_a_new_replay(model):
     job = Job(write_speech("a.wav", "ball", "cup"), None, OUT)
     stop = threading.Event()

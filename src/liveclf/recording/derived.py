@@ -5,10 +5,13 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from liveclf.errors import LiveclfError
 from liveclf.recording import bids
 from liveclf.recording.annotation import Annotation
+from liveclf.recording.draft import Draft
 from liveclf.recording.edits import EDITS, Corrections
-from liveclf.recording.textgrid import TEXTGRID, interval_tiers, textgrid
+from liveclf.recording.from_praat import PraatReader
+from liveclf.recording.textgrid import TEXTGRID, Tiers, interval_tiers, textgrid
 from liveclf.storage.text import write_whole
 
 DERIVED: dict[str, Callable[[Annotation, bids.Columns], str]] = {
@@ -26,15 +29,23 @@ def write_derived(folder: Path, annotation: Annotation, version: int) -> None:
     The TextGrid comes back as it was last seen, since a new draft would undo its corrections.
     """
     if not (folder / TEXTGRID).exists() and (corrections := Corrections.read(folder)):
-        write_whole(folder / TEXTGRID, _last_seen(annotation, corrections))
+        write_whole(folder / TEXTGRID, _last_seen(annotation, corrections, {}))
     for name, render in DERIVED.items():
         if not (folder / name).exists():
             write_whole(folder / name, render(annotation, bids.columns_of(version)))
 
 
-def _last_seen(annotation: Annotation, corrections: Corrections) -> str:
+def _last_seen(annotation: Annotation, corrections: Corrections, following: Tiers) -> str:
     seen = corrections.textgrid
-    return textgrid(annotation, interval_tiers(annotation) | seen.tiers, seen.stamp)
+    return textgrid(annotation, interval_tiers(annotation) | seen.tiers | following, seen.stamp)
+
+
+def _own_tiers(path: Path, annotation: Annotation) -> Tiers:
+    """The phones and transcript that liveclf wrote. They follow corrections, not predictions."""
+    praat = PraatReader(path, Draft(annotation))
+    with contextlib.suppress(FileNotFoundError, LiveclfError):  # then none are liveclf's
+        praat.read()
+    return praat.untouched
 
 
 def may_be_corrected(folder: Path, annotation: Annotation) -> bool:
@@ -49,7 +60,8 @@ def edited(folder: Path, annotation: Annotation, version: int) -> list[str]:
     names = []
     if corrections := Corrections.read(folder):
         if len(corrections.edits) == corrections.inherited:
-            expected[TEXTGRID] = _last_seen(annotation, corrections)
+            following = _own_tiers(folder / TEXTGRID, annotation)
+            expected[TEXTGRID] = _last_seen(annotation, corrections, following)
         else:
             names.append(EDITS)
     return [name for name, text in expected.items() if _differs(folder / name, text)] + names

@@ -75,7 +75,7 @@ class PraatReader:
         self.notices: list[str] = []
         """What was changed in the file, but has no effect."""
 
-    def _read(self) -> None:
+    def read(self) -> None:
         content = self._path.read_bytes()
         if content == self._content:
             return
@@ -124,7 +124,7 @@ class PraatReader:
         Praat may have opened the file before it was last rewritten. The stamp then says which
         state the person started from, so that their saving takes nothing back.
         """
-        self._read()
+        self.read()
         draft = self._draft
         stamp = self._stamp
         seen = corrections.last_seen(stamp) or draft.seen(stamp)
