@@ -37,6 +37,7 @@ def dashboard() -> None:
     async def script(app, pilot) -> None:
         while session.seconds < 13.9:
             await pilot.pause(0.05)
+        await see(pilot, "w-as-v")  # the verdict, which follows the guess
         save(app, "dashboard")
 
     drive(lambda stop, ended: Dashboard(session, stop, ended), session, script)
