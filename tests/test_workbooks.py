@@ -65,6 +65,18 @@ def test_unicode_text_is_never_taken_for_another_encoding(text, encoding):
     assert sheets.read_text(Path("any.txt")) == text
 
 
+@pytest.mark.parametrize("fenced", ["```csv\n{}```\n", "```\r\n{}```", "\n~~~~ text\n{}~~~~ \n"])
+def test_a_table_that_was_copied_with_its_code_fence_reads_the_same(fenced):
+    path = Path("table.csv")
+    for text in ("ball\ncup\n", "word,notes\nball,a\ncup,b\n", '"word"\n"1" "ball"\n"2" "cup"\n'):
+        path.write_bytes(fenced.format(text).encode())
+        assert words_in(path) == ["ball", "cup"]
+    path.write_bytes(fenced.format("file,text\na.wav,ball\n").encode())
+    [(file, row)] = tables.read_clips(path, "text")
+    assert file == Path("a.wav")
+    assert path.read_text().splitlines()[row.line - 1] == "a.wav,ball"
+
+
 def test_a_workbook_may_have_a_title_and_other_sheets():
     path = workbook(
         about={"A1": "Made in May"},

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +14,7 @@ MAX_BYTES = 100_000_000
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]  # the first that fits is right; UTF-16 needs its mark
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SAVE_AS = 'Save it as "CSV UTF-8".'
+_CODE_FENCE = re.compile(r"^ *(```+|~~~+) *\w* *$", re.MULTILINE)  # comes along from Markdown
 
 
 def _check_size(size: int, path: Path) -> None:
@@ -87,4 +89,4 @@ def read_sheets(path: Path) -> dict[str, str]:
     content = _read(path)
     if content.startswith((_ZIP, _OLD_OFFICE)):
         return _worksheets(content, path)
-    return {path.name: _decoded(content, path)}
+    return {path.name: _CODE_FENCE.sub("", _decoded(content, path))}

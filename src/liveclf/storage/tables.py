@@ -75,7 +75,7 @@ def parse_table(text: str, key: str, source: Path, wanted: Sequence[str]) -> lis
     `wanted` are the optional columns.
     """
     # R's write.table separates by spaces, and quotes its header.
-    by_spaces = re.match(r'"[^"\n]*"( "[^"\n]*")*\n"[^"\n]*" ', text)
+    by_spaces = re.match(r'\n*"[^"\n]*"( "[^"\n]*")*\n"[^"\n]*" ', text)
     headers = (_header(text, d, key, source) for d in (" " if by_spaces else ",;\t"))
     if not (found := list(filter(None, headers))):
         return None
