@@ -27,6 +27,7 @@ from liveclf.spotting.checked import CheckedRater
 from liveclf.spotting.one_word import OneWord
 from liveclf.spotting.own_words import OwnWords
 from liveclf.spotting.quick import QuickRater
+from liveclf.spotting.schedule import WORTH_CHECKING, WORTH_CHECKING_TRANSCRIBED
 from liveclf.stretch import Steps, Stretch
 from liveclf.transcription.recogniser import Recogniser
 from liveclf.transcription.revise import Reviser
@@ -84,6 +85,7 @@ class Pipeline:
             OwnWords(self.model.word_probes, self.checker, patterns),
             Describer(self.model, self.checker, self.words),
             needed=1 - sensitivity,
+            worth_checking=WORTH_CHECKING_TRANSCRIBED if recogniser else WORTH_CHECKING,
             pause_steps=round(pause * RATE / STEP),
         )
         self.recogniser = recogniser

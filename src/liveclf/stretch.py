@@ -38,6 +38,7 @@ class Steps:
     describer: Describer
     needed: float
     """The probability from which a word is reported."""
+    worth_checking: float
     pause_steps: int
 
 
@@ -46,7 +47,7 @@ class Stretch:
         self._steps = steps
         self._track = track
         self._search = Search(steps.patterns)
-        self._schedule = Schedule(track.hearing)
+        self._schedule = Schedule(track.hearing, steps.worth_checking)
         self._meter: ProsodyMeter | None = None
         self._has_words = False
         self._spoke_until = 0

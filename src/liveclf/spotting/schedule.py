@@ -8,6 +8,8 @@ from liveclf.search.found import Found
 
 WORTH_CHECKING = 0.005
 """The CNN's probability from which the checker listens. Lower finds more, and takes longer."""
+WORTH_CHECKING_TRANSCRIBED = 0.05
+"""The same beside a recogniser, which points out the words that the CNN barely hears."""
 # All in steps of 30 ms.
 _MOST_BEFORE, _LEAST_BEFORE, _AFTER = 38, 22, 18  # the decoder's context around the CNN's hits
 _LONGEST_WAIT = 58  # so that a word inside talk is out within about two seconds
@@ -30,13 +32,14 @@ class Request:
 class Schedule:
     """Follows one stretch of speech."""
 
-    def __init__(self, hearing: Hearing) -> None:
+    def __init__(self, hearing: Hearing, worth_checking: float = WORTH_CHECKING) -> None:
+        self._worth_checking = worth_checking
         self._hearing = hearing
         self._checked_until = 0
         self.waiting: list[Found] = []
 
     def add(self, rated: list[Found]) -> None:
-        self.waiting += [found for found in rated if found.said_p >= WORTH_CHECKING]
+        self.waiting += [found for found in rated if found.said_p >= self._worth_checking]
 
     def due(self, heard_until: int, quiet_steps: int, at_once: bool = False) -> Request | None:
         """`quiet_steps` have passed since the last sound. `at_once` leaves nothing waiting."""
