@@ -21,6 +21,10 @@ from liveclf.learn import metrics
 from liveclf.learn.clips import load_clips
 from liveclf.learn.splits import folds
 from liveclf.learn.tasks import fit_probe
+from liveclf.recording.corrections import apply_corrections, write_corrected
+from liveclf.recording.edits import AddBlock
+from liveclf.recording.folder import open_folder
+from liveclf.recording.textgrid import Interval
 
 SPEEDS = (0.9, 0.95, 1.0, 1.05, 1.1)
 
@@ -169,7 +173,11 @@ def test_evaluate_measures_whichever_labels_there_are():
 
 def test_detections_are_compared_with_a_corrected_textgrid():
     run("replay", write_speech("a.wav", "cup", "cup", "moon"), "--words", "cup", "--out", "rec")
-    assert "as liveclf wrote it" in error_of("evaluate", "rec", status=1)
+    assert "as liveclf wrote them" in error_of("evaluate", "rec", status=1)
+    folder = open_folder(Path("rec"))
+    apply_corrections(folder, [AddBlock(Interval(0, 6, "toys"))])
+    write_corrected(folder)
+    assert "as liveclf wrote them" in error_of("evaluate", "rec", status=1)
     grid = Path("rec/audio.TextGrid")
     grid.write_text(grid.read_text(encoding="utf-8").replace('"cup"', '""', 1), encoding="utf-8")
     assert "are ignored" in run("evaluate", "rec", "--model", "lab.model").stderr

@@ -76,7 +76,7 @@ def test_corrections_are_used_and_never_overwritten(folder):
     ]
     assert (rows[1]["onset"], rows[1]["duration"], rows[1]["confidence"]) == ("4.7", "0.6", "n/a")
     assert 120 < float(rows[1]["f0_median_hz"]) < 300
-    assert "follow a person's corrections" in page()
+    assert "follows a person's corrections" in page()
     assert Path("rec/audio.TextGrid").read_bytes() == saved
 
 

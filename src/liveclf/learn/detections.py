@@ -20,7 +20,7 @@ _MOVED_SECONDS = 0.002  # more than the TextGrid's rounding
 class Detections:
     recordings: int
     left_out: int
-    """Recordings that nobody has corrected or checked."""
+    """Recordings whose words nobody has corrected or checked."""
     minutes: float
     words: int
     """Listed words in the corrected TextGrids."""
@@ -44,7 +44,8 @@ def compare_detections(paths: list[Path]) -> Detections:
         detected = folder.annotation.words  # those struck out too: they were false
         apply_corrections(folder)
         annotation = folder.annotation
-        if not folder.corrected:
+        # Drawing a block says nothing of the words, which would then all count as right.
+        if not (folder.changed_words or folder.manifest.checked):
             left_out += 1
             continue
         for notice in folder.notices:
@@ -65,10 +66,10 @@ def compare_detections(paths: list[Path]) -> Detections:
             else:
                 false += 1
     if left_out == len(paths):
-        rest = f", and so are the other {left_out - 1}" if left_out > 1 else ""
+        rest = f", and so are those of the other {left_out - 1}" if left_out > 1 else ""
         raise LiveclfError(
-            f"The TextGrid in {paths[0]} is as liveclf wrote it{rest}. Correct it in Praat, "
-            "or run report --checked."
+            f"The words in {paths[0]} are as liveclf wrote them{rest}. Correct them in review or "
+            "in Praat, or run report --checked."
         )
     minutes = max(seconds, 1) / 60
     found = round(len(errors) / 2 / words, 4) if words else None

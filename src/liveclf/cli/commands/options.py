@@ -24,7 +24,7 @@ Device = Annotated[
 ]
 Channel = Annotated[
     int | None,
-    Option(min=1, metavar="N", help="[default: the first; in a file, or a much louder one]"),
+    Option(min=1, metavar="N", help="[default: the first, or a file's much louder one]"),
 ]
 Quick = Annotated[
     bool,
