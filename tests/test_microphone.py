@@ -1,13 +1,16 @@
 """Through real PortAudio, with a virtual microphone."""
 
+import ctypes
 import os
 import random
 import select
 import signal
 import subprocess
+import threading
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 import soundfile as sf
 from helpers import (
@@ -25,11 +28,15 @@ from helpers import (
     words_in,
     write_speech,
 )
-from processes import WINDOWS, frozen
+from processes import WINDOWS, frozen, windows_only
 
+from liveclf.audio import devices
+from liveclf.audio.microphone import Microphone
+from liveclf.events import Gap
 from liveclf.recording.folder import open_folder
 
 WORDS = ("--words", "ball,cup")
+SYSTEMS = ["MME", "Windows WASAPI", "Windows DirectSound"] if WINDOWS else [None]
 needs_server = pytest.mark.skipif(WINDOWS, reason="freezes or kills a PulseAudio server")
 
 
@@ -113,8 +120,12 @@ def test_it_reconnects_and_later_times_stay_true(microphone, fault):
 
 
 @pytest.mark.parametrize("seconds", [0.6, 2.6])
-def test_times_stay_true_when_the_program_is_held_up(microphone, seconds):
-    live = Running("listen", *WORDS, "--quick", "--check", env=microphone.env)
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_times_stay_true_when_the_program_is_held_up(microphone, system, seconds):
+    device = []
+    if system:
+        device = ["--device", next(d.number for d in devices.inputs() if d.system == system)]
+    live = Running("listen", *WORDS, *device, "--quick", "--check", env=microphone.env)
     said = speech("ball", "cup", every=seconds + 2.4)
     sf.write("said.wav", said[: int(RATE * (seconds + 4))], RATE)
     player = microphone.play("said.wav", wait=False)
@@ -130,7 +141,21 @@ def test_times_stay_true_when_the_program_is_held_up(microphone, seconds):
         played[1]["start"] - played[0]["start"], abs=0.05
     )
     assert "stalled" not in live.warnings()
-    assert seconds > 2 or not of_type(live.events, "gap")
+    # Wine's MME fills our buffers from 0.1 s of its own, on a thread that was frozen too.
+    assert seconds > 2 or system == "MME" or not of_type(live.events, "gap")
+
+
+@windows_only
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_nothing_is_lost_while_python_alone_is_held_up(microphone, system):
+    source = Microphone(str(next(d.number for d in devices.inputs() if d.system == system)))
+    stop = threading.Event()
+    holder = threading.Timer(1.5, ctypes.PyDLL("kernel32").Sleep, [600])  # keeps Python's lock
+    holder.start()
+    threading.Timer(4, stop.set).start()
+    items = list(source.read(stop))
+    assert not [item for item in items if isinstance(item, Gap)]
+    assert sum(len(item) for item in items if isinstance(item, np.ndarray)) > 3 * source.rate
 
 
 def test_twenty_kills_lose_no_event_and_under_a_second(microphone):
@@ -212,6 +237,7 @@ def test_the_drill_never_scores_its_own_playback(microphone):
     """The virtual speaker feeds the virtual microphone, so the model is heard loud and clear."""
     script = """
 import threading, time
+from liveclf.audio import devices
 from liveclf.audio.microphone import Microphone
 from liveclf.lexicon.wordlist import load_words
 from liveclf.practice.drill import Drill
