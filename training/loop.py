@@ -109,6 +109,7 @@ class Run:
             batch_size=None,
             sampler=range(self.earlier + self.done, self.earlier + self._args.updates),
             num_workers=self._args.workers,
+            multiprocessing_context="fork",  # any other would copy the corpora into each worker
             prefetch_factor=4,
             timeout=300,
         )

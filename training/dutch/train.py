@@ -1,9 +1,10 @@
 """Train the Dutch letter model: python -m training.dutch.train WORK MODEL.npz [UPDATES]"""
 
 import json
+import math
 import sys
+from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
@@ -11,9 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
+from torch.utils.data import Dataset
 
 from liveclf.lexicon.letter_model import ALPHABET, LAYERS, letter_codes, run_codes, run_rows
-from training.loop import Run, half_precision
+from training.loop import DEVICE, Run, half_precision
 
 UPDATES, LEARNING_RATE, LETTERS_A_BATCH = 6000, 6e-3, 3000
 KNOWN_RUNS, LETTER_SIZE, RUN_SIZE, HIDDEN = 30_000, 48, 48, 160
@@ -77,22 +79,28 @@ def commonest_runs(groups: list[dict[str, np.ndarray]]) -> np.ndarray:
     return np.sort([0, *codes[np.argsort(-counts, kind="stable")[:KNOWN_RUNS]]])
 
 
-def batches(groups: list, known: np.ndarray, numbers: range) -> Iterator[dict[str, Tensor]]:
-    shares = np.array([group["weights"].sum() * group["tags"].shape[1] ** 0.5 for group in groups])
-    for number in numbers:
-        rng = np.random.default_rng(number)
-        group = groups[rng.choice(len(groups), p=shares / shares.sum())]
+class Batches(Dataset):
+    """Each holds words of one length. Batch n is the same in every run."""
+
+    def __init__(self, groups: list, known: np.ndarray) -> None:
+        self._groups = groups
+        self._known = known
+        shares = np.array([g["weights"].sum() * g["tags"].shape[1] ** 0.5 for g in groups])
+        self._shares = shares / shares.sum()
+
+    def __getitem__(self, n: int) -> dict[str, np.ndarray]:
+        rng = np.random.default_rng(n)
+        group = self._groups[rng.choice(len(self._groups), p=self._shares)]
         size = LETTERS_A_BATCH // max(group["tags"].shape[1], 8)
         picked = rng.choice(len(group["tags"]), size, p=group["weights"] / group["weights"].sum())
         batch = {name: group[name][picked] for name in ("letters", "tags", "stress")}
-        batch["runs"] = run_rows(batch["letters"], known)
-        yield {name: torch.from_numpy(values) for name, values in batch.items()}
+        return batch | {"runs": run_rows(batch["letters"], self._known)}
 
 
 def exported(network: Network, tags: list[str], known: np.ndarray) -> dict[str, np.ndarray]:
     arrays = {"tags": np.array(tags), "known_runs": known}
     for name, tensor in network.state_dict().items():
-        weights = tensor.numpy() * (_RUN_GAIN if name == "runs.weight" else 1)
+        weights = tensor.cpu().numpy() * (_RUN_GAIN if name == "runs.weight" else 1)
         if weights.ndim == 2:
             scale = np.abs(weights).max(1, keepdims=True) / 127
             arrays[f"{name}.scale"] = scale
@@ -107,11 +115,9 @@ def main(work: Path, model: Path, updates: int) -> None:
     groups = by_length(examples, tags)
     known = commonest_runs(groups)
     torch.manual_seed(0)
-    network = Network(len(tags))
-    run = Run(network, work / f"letters-{updates}.pt")
-    run.train(
-        batches(groups, known, run.batch_numbers(updates)), network.losses, updates, LEARNING_RATE
-    )
+    network = Network(len(tags)).to(DEVICE)
+    plan = Namespace(updates=updates, minutes=math.inf, learning_rate=LEARNING_RATE, workers=1)
+    Run(network, work / f"letters-{updates}.pt", plan).train(Batches(groups, known), network.losses)
     np.savez_compressed(model, **exported(network, tags, known))
 
 
