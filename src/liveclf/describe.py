@@ -80,7 +80,7 @@ class Describer:
     def attempt(self, track: Track, found: Found) -> Attempt:
         attempt = attempt_at(self._lang, found)
         if normalise(found.word) in self._model.error_probes and not found.hit.pattern.is_form:
-            by_cnn = found.by_cnn or found
+            by_cnn = found.as_cnn_placed
             return replace(attempt, embedding=embedding(track.inner(by_cnn.start, by_cnn.end)))
         return attempt
 

@@ -78,7 +78,7 @@ class Scorer:
         return clip.track, self.place(clip, text)
 
     def _rated(self, track: Track, found: Found) -> Found:
-        by_cnn = found.by_cnn or found
+        by_cnn = found.as_cnn_placed
         measures = sound_measures(track, self.words.lang, by_cnn, track.hearing.tokens.end)
         return found.rated(float(self.model.heads["confidence"](measures)))
 

@@ -241,7 +241,7 @@ class Errors(Task):
             track, (found,) = scorer.find(clip.audio(), prompt)
             if found:
                 attempt = scorer.describer.attempt(track, found)
-                by_cnn = found.by_cnn or found
+                by_cnn = found.as_cnn_placed
                 inner = embedding(track.inner(by_cnn.start, by_cnn.end))
                 self._inputs[i] = with_error_odds(inner, attempt)
         self.before = predict.predict_errors(model, words, self.clips)

@@ -70,7 +70,7 @@ def attempt_at(lang: str, found: Found) -> Attempt:
     return Attempt(
         pattern.target,
         sounds(pattern.way),
-        by_cnn=_evidence(goodness, found.by_cnn or found, pattern.way),
+        by_cnn=_evidence(goodness, found.as_cnn_placed, pattern.way),
         by_checker=_evidence(goodness, found, pattern.way) if found.by_cnn else None,
         after_pause=1 - np.count_nonzero(before) / _PAUSE_FRAMES,
     )

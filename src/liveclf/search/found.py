@@ -41,6 +41,10 @@ class Found:
     """Where this is the checker's placing: the same word as the CNN places it."""
 
     @property
+    def as_cnn_placed(self) -> Found:
+        return self.by_cnn or self
+
+    @property
     def word(self) -> str:
         return self.hit.pattern.target.word
 
@@ -72,8 +76,13 @@ class Found:
         shared = min(self.end, other.end) - max(self.start, other.start)
         if shared <= _MOST_SHARED * min(self.end - self.start, other.end - other.start):
             return False
-        ours, theirs = (f" {normalise(found.word)} " for found in (self, other))
-        return ours == theirs or not (ours in theirs or theirs in ours)
+        return not may_share_sounds(self.word, other.word)
+
+
+def may_share_sounds(word: str, other: str) -> bool:
+    """Whether one is a longer phrase that holds the other."""
+    ours, theirs = (f" {normalise(text)} " for text in (word, other))
+    return ours != theirs and (ours in theirs or theirs in ours)
 
 
 def scores_between(hearing: Hearing, lang: str, first: int, end: int) -> Floats:

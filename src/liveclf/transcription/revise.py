@@ -9,11 +9,10 @@ from liveclf.acoustic.summary import SUMMARY_FRAMES
 from liveclf.acoustic.track import Track
 from liveclf.describe import Describer
 from liveclf.events import NearMiss, Word
-from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import WordList
 from liveclf.prosody.baselines import Baselines
 from liveclf.prosody.meter import ProsodyMeter
-from liveclf.search.found import Found
+from liveclf.search.found import Found, may_share_sounds
 from liveclf.search.patterns import Pattern
 from liveclf.spotting.text_evidence import is_real_word
 from liveclf.stretch import NEAR_MISS_SHARE, Steps
@@ -65,8 +64,7 @@ class _Verdict:
         shared = min(one.end, two.end) - max(one.start, two.start)
         if shared <= _MOST_SHARED * min(one.end - one.start, two.end - two.start):
             return False
-        ours, theirs = (f" {normalise(event.word)} " for event in (one, two))
-        return ours == theirs or not (ours in theirs or theirs in ours)
+        return not may_share_sounds(one.word, two.word)
 
 
 class Reviser:
