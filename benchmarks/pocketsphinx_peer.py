@@ -1,5 +1,6 @@
 """PocketSphinx doing the nearest job: spotting words, separated by commas, in 16 kHz files."""
 
+import json
 import sys
 import tempfile
 from pathlib import Path
@@ -16,5 +17,5 @@ for file in sorted(path.iterdir()) if path.is_dir() else [path]:
     decoder.start_utt()
     decoder.process_raw(soundfile.read(file, dtype="int16")[0].tobytes(), full_utt=True)
     decoder.end_utt()
-    for segment in decoder.seg() or ():
-        print(file, segment.word, segment.start_frame, segment.end_frame)
+    text = " ".join(segment.word for segment in decoder.seg() or ())
+    print(json.dumps({"file": str(file), "text": text}))

@@ -1,4 +1,4 @@
-"""Where the time goes, by sampling the stack, beside the CNN's arithmetic as the limit."""
+"""Where the time goes, by sampling the stack, beside the limit that arithmetic sets."""
 
 import signal
 import time
@@ -7,34 +7,30 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from common import LISTS, Inputs
+from common import LISTS, Inputs, markdown
+from limits import CNN_PER_SECOND, Peaks, counted_work
 
 from liveclf import Pipeline
 from liveclf.units import RATE
 
-CNN_FLOP_PER_SECOND = 0.16e9
+ENCODER = "The checker's encoder and phone head"
+DECODER = "The checker's decoder"
 # By the innermost of these files or folders on the stack.
 STAGES = {
-    "vad": "VAD",
+    "decoder": DECODER,
+    "checker": ENCODER,
     "cnn": "CNN",
-    "track": "MFCC",
-    "checker": "the checker's encoder and phone head",
-    "decoder": "the checker's decoder",
-    "search": "search and alignment",
-    "spotting": "confidence",
-    "pronunciation": "pronunciation",
-    "prosody": "pitch, formants, voice and register",
+    "search": "Search and alignment",
+    "prosody": "Pitch, formants, voice and register",
+    "spotting": "Confidence and pronunciation",
+    "pronunciation": "Confidence and pronunciation",
+    "track": "MFCC and VAD",
+    "vad": "MFCC and VAD",
 }
-
-
-def _peak_flops() -> float:
-    """Of a large 32-bit matrix product, by numpy's BLAS."""
-    matrix, times = np.ones((1024, 1024), np.float32), []
-    for _ in range(20):
-        began = time.process_time()
-        matrix @ matrix
-        times.append(time.process_time() - began)
-    return 2 * 1024**3 / min(times)
+OTHER = "Everything else"
+WARMING_SECONDS = 10
+COLUMNS = {"1 word": (1, False), "12 words": (12, False), "500 words": (500, False)}
+COLUMNS["12 words, `--quick`"] = (12, True)
 
 
 def _stage(frame) -> str:
@@ -44,7 +40,7 @@ def _stage(frame) -> str:
             name := STAGES.get(path.stem, STAGES.get(path.parent.name))
         ):
             return name
-    return "other"
+    return OTHER
 
 
 def _sampled(pipeline: Pipeline, audio: np.ndarray) -> Counter:
@@ -62,10 +58,36 @@ def _sampled(pipeline: Pipeline, audio: np.ndarray) -> Counter:
     return spent
 
 
-def stages(inputs: Inputs) -> None:
-    seconds, peak = len(inputs.speech) / RATE, _peak_flops()
-    print(f"limit: {1000 * CNN_FLOP_PER_SECOND / peak:.2f} ms a second, at {peak / 1e9:.0f} GFLOPS")
-    for size, quick in ((12, False), (500, False), (12, True)):
-        spent = _sampled(Pipeline(LISTS[size], quick=quick), inputs.speech)
-        parts = (f"{name} {1000 * taken / seconds:.2f}" for name, taken in spent.most_common())
-        print(f"{size} words{', --quick' * quick}, ms a second: {'; '.join(parts)}")
+def _column(talk: np.ndarray, size: int, quick: bool, peaks: Peaks) -> dict[str, str]:
+    seconds = len(talk) / RATE
+    with counted_work() as work:
+        pipeline = Pipeline(LISTS[size], quick=quick)
+        pipeline.feed(talk[: WARMING_SECONDS * RATE])  # what loads at first use is start-up
+        pipeline.finish()
+        work.clear()
+        spent = _sampled(pipeline, talk)
+    limits = {
+        "CNN": seconds * CNN_PER_SECOND / peaks.floats,
+        ENCODER: work["encoder"] / peaks.bytes,
+        DECODER: work["decoder"] / peaks.bytes_for_one_row,
+    }
+    spent["In all"] = spent.total()
+    limits["In all"] = sum(limits.values())
+    cells = {name: f"{1000 * taken / seconds:.1f}" for name, taken in spent.items()}
+    for name in cells.keys() & limits.keys():
+        cells[name] += f" ({1000 * limits[name] / seconds:.1f})"
+    return cells
+
+
+def stages(inputs: Inputs) -> str:
+    talk = inputs.talk[: inputs.size.talk_seconds * RATE // 2]
+    peaks = Peaks.measure()
+    columns = [_column(talk, size, quick, peaks) for size, quick in COLUMNS.values()]
+    names = [*dict.fromkeys(STAGES.values()), OTHER, "In all"]
+    rows = [[name, *(column.get(name, "") for column in columns)] for name in names]
+    return (
+        f"{markdown(['Stage', *COLUMNS], rows)}\n\nIn a plain matrix product, this core does "
+        f"{peaks.floats / 1e9:.0f} billion multiplications a second in floats, "
+        f"{peaks.bytes / 1e9:.0f} billion in 8 bits, and {peaks.bytes_for_one_row / 1e9:.0f} "
+        "billion in 8 bits when it has to read each weight for a single one."
+    )

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from liveclf.acoustic.hearing import Hearing
 from liveclf.acoustic.model import Model
 from liveclf.acoustic.tokens import TOKENS
 from liveclf.errors import UsageError
@@ -16,7 +17,7 @@ from liveclf.learn.clips import LabelledClip, load_clips
 from liveclf.learn.predict import prompt_of
 from liveclf.lexicon.phones import PHONES, plain
 from liveclf.lexicon.wordlist import WordList
-from liveclf.units import RATE, STEP, Floats, Ints
+from liveclf.units import RATE, Floats, Ints
 from studies import command, meng_features, meng_model
 from studies.alignment import align, timed_phones
 
@@ -30,7 +31,7 @@ PUBLISHED = {
     "+ sequence training (MMI)": "0.187, by sMBR",
 }
 _SCALES = (0.15, 0.22, 0.3, 0.45, 0.65, 1.0)
-_LIVECLF_WARPS = (0.92, 1, 1.08, 1.16)
+_LIVECLF_WARPS = (0.92, 1.08, 1.16)
 Phones = list[int]
 
 
@@ -101,28 +102,29 @@ def _warped(model: Model, warp: float) -> Model:
     return warped
 
 
-def _tokens(model: Model, lang: str, audio: Floats) -> Floats:
-    track = model.track(lang, 0, len(audio) // STEP + 1)
-    track.feed(audio, last=True)
-    return track.hearing.tokens[0 : track.hearing.tokens.end]
+def _tokens(hearing: Hearing) -> Floats:
+    return hearing.tokens[0 : hearing.tokens.end]
 
 
 def _likeliest(tokens: Floats) -> Phones:
     return numbered(TOKENS[token] for token, _ in itertools.groupby(tokens.argmax(axis=1)) if token)
 
 
-def liveclf_hears(
-    model: Model, lang: str, clips: list[LabelledClip]
-) -> list[tuple[Phones, Phones]]:
-    """The CNN's likeliest tokens in one speaker's clips, with no word list or language model.
+def liveclf_hears(model: Model, lang: str, clips: list[LabelledClip]) -> list[tuple[Phones, ...]]:
+    """The likeliest tokens in one speaker's clips, with no word list or language model.
 
-    First as shipped, then with the warp at which the CNN is surest of this speaker.
+    They are the checker's, the CNN's, and the CNN's with the warp at which it is surest.
     """
     audio = [clip.audio() for clip in clips]
-    models = {warp: _warped(model, warp) for warp in _LIVECLF_WARPS}
-    heard = {warp: [_tokens(its, lang, a) for a in audio] for warp, its in models.items()}
-    surest = max(heard.values(), key=lambda tokens: np.concatenate(tokens).max(axis=1).sum())
-    return list(zip(map(_likeliest, heard[1]), map(_likeliest, surest), strict=True))
+    tracks = [model.track_of(samples, lang) for samples in audio]
+    by_checker = [_tokens(model.checker.hear_whole(track, lang)) for track in tracks]
+    by_cnn = [_tokens(track.hearing) for track in tracks]
+    by_warp = [
+        [_tokens(warped.track_of(samples, lang).hearing) for samples in audio]
+        for warped in (_warped(model, warp) for warp in _LIVECLF_WARPS)
+    ]
+    surest = max([by_cnn, *by_warp], key=lambda tokens: np.concatenate(tokens).max(axis=1).sum())
+    return [tuple(map(_likeliest, clip)) for clip in zip(by_checker, by_cnn, surest, strict=True)]
 
 
 def main() -> None:
@@ -165,11 +167,11 @@ def main() -> None:
         lambda: rebuilt(train, timed, test, args.epochs),
     )
     theirs = list(map(errors, systems))
-    shipped, warped = map(errors, zip(*ours, strict=True))
+    shipped, quick, warped = map(errors, zip(*ours, strict=True))
     verdicts = list(map(command.verdict, np.min(theirs, axis=0), shipped, strict=True))
     rows = [[*step, *row] for step, row in zip(PUBLISHED.items(), theirs, strict=True)]
     rows += [["liveclf", "", *shipped], ["Half the errors", "", *verdicts]]
-    rows += [["liveclf + VTLN, not shipped", "", *warped]]
+    rows += [["liveclf's CNN alone", "", *quick], ["… + VTLN, not shipped", "", *warped]]
     command.print_table(["Phone error", "Published word error, children", *groups], rows)
     command.print_goal(verdicts, f"{len(train)} training clips, {args.epochs} epochs, one seed.")
 

@@ -4,14 +4,15 @@ import argparse
 import random
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 import soundfile as sf
 
 from liveclf.acoustic.model import Model
+from liveclf.events import Word
 from liveclf.learn.clips import RIGHT, LabelledClip, load_clips
 from liveclf.units import RATE
 from studies import command
@@ -25,13 +26,7 @@ SENTENCES_A_SPEAKER = 8
 WRONG_UP_TO, RIGHT_FROM = 1.4, 1.8
 FEWEST_ERRORS = 24  # the fewest that Diment learnt from
 RIGHT_PER_WRONG = 2
-
-
-def cut(clip: LabelledClip, start: float, end: float, folder: Path, name: str) -> str:
-    (folder / "audio").mkdir(exist_ok=True)
-    samples = clip.audio()[max(0, round(start * RATE)) : round(end * RATE)]
-    sf.write(folder / "audio" / f"{name}.flac", samples, RATE)
-    return f"audio/{name}.flac"
+MARGIN_SECONDS = 0.05  # on each side of a word that is cut out
 
 
 def constructed_context(clip: LabelledClip, rng: random.Random) -> Row:
@@ -46,28 +41,36 @@ def constructed_context(clip: LabelledClip, rng: random.Random) -> Row:
     }
 
 
-def mothers(table: Path, out: Path) -> None:
-    from studies.word_times import Recogniser
+def cut_word(clip: LabelledClip, word: Word, folder: Path, name: str) -> str:
+    (folder / "audio").mkdir(exist_ok=True)
+    first = max(0, round((word.start - MARGIN_SECONDS) * RATE))
+    end = round((word.end + MARGIN_SECONDS) * RATE)
+    sf.write(folder / "audio" / f"{name}.flac", clip.audio()[first:end], RATE)
+    return f"audio/{name}.flac"
 
-    clips = load_clips(table)
-    recogniser = Recogniser()
+
+def who_speaks(clip: LabelledClip) -> Row:
+    return {"speaker": clip.speaker, "register": clip.register}
+
+
+def mothers(table: Path, out: Path) -> None:
+    """The column `said` holds each clip's words, and `contains` the object that it is about."""
+    command.require(clips := load_clips(table), "said")
+    clips = [replace(clip, text=clip.cells["said"]) for clip in clips]
     rng = random.Random(0)
-    utterances, objects = [], []
-    for clip in clips:
-        words = recogniser.words(clip.audio())
-        who = {"speaker": clip.speaker, "register": clip.register}
-        text = " ".join(word.text for word in words)
-        utterances.append(
-            {"file": clip.path.resolve(), **who, "text": text} | constructed_context(clip, rng)
-        )
-        if words and (name := clip.cells.get("contains")):
-            likeness, start, end = max(
-                (SequenceMatcher(None, name, w.text).ratio(), w.start, w.end) for w in words
-            )
-            if likeness >= 0.5:
-                # A letter is emitted early in its sound, so the end needs the wider margin.
-                file = cut(clip, start - 0.08, end + 0.16, out, clip.path.stem)
-                objects.append({"file": file, **who, "text": name})
+    utterances = [
+        {"file": clip.path.resolve(), **who_speaks(clip), "text": clip.text}
+        | constructed_context(clip, rng)
+        for clip in clips
+    ]
+    naming = [clip for clip in clips if clip.cells.get("contains") in clip.cells["said"].split()]
+    model = Model.load()
+    objects = []
+    for clip, words in zip(naming, align(model, model.word_list(None, "en"), naming), strict=True):
+        name = clip.cells["contains"]
+        if word := next((word for word in words if word and word.word == name), None):
+            file = cut_word(clip, word, out, clip.path.stem)
+            objects.append({"file": file, **who_speaks(clip), "text": name})
     command.write_table(out / "mother-utterances.csv", utterances)
     command.write_table(out / "mother-words.csv", objects)
 
@@ -111,7 +114,7 @@ def errors(corpus: Path, out: Path) -> None:
     aligned = align(model, model.word_list(None, "en"), [clip for clip, *_ in chosen])
     for (clip, place, text, error), words in zip(chosen, aligned, strict=True):
         if word := words[place]:
-            file = cut(clip, word.start - 0.05, word.end + 0.05, out, f"{clip.where}-{place}")
+            file = cut_word(clip, word, out, f"{clip.where}-{place}")
             is_new = is_development(clip) or held_out.calibrates("learners", clip.speaker or "")
             rows.append(
                 {"file": file, "speaker": clip.speaker, "text": text.lower(), "error": error}

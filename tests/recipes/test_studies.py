@@ -8,11 +8,9 @@ import numpy as np
 import pytest
 import soundfile as sf
 import soxr
-import torch
-from helpers import RATE, clip, read_table
+from helpers import RATE, clip, read_table, run_json, speech, words_in
 
 from studies import command, diment, frenkiel, lambooy, meng, stand_ins, vosoughi
-from studies.word_times import greedy_words
 from training import held_out
 from training.corpora import learner_sentences
 
@@ -103,7 +101,7 @@ def test_meng_learns_the_phones_of_a_few_words(study):
     train = table("train", rows("abcd"))
     test = table("new", rows("e", age=7) + rows("f", age=30))
     results = {row["Phone error"]: row for row in study(meng, train, test, "--epochs", 30)}
-    for system in (*meng.PUBLISHED, "liveclf"):
+    for system in (*meng.PUBLISHED, "liveclf", "liveclf's CNN alone"):
         for group in ("`new` children", "`new` adults"):
             assert float(results[system][group]) <= 0.3, system
 
@@ -139,14 +137,16 @@ def test_speechocean762_is_read_without_its_development_speakers(study):
     ] * stand_ins.SENTENCES_A_SPEAKER
 
 
-def test_the_teachers_letters_become_timed_words():
-    tokens = ["<pad>", "|", "A", "L"]
-    frames = [0, 2, 2, 3, 0, 3, 1, 1, 2]
-    certainties = [0.9, 0.6, 0.8, 0.9, 0.5, 0.7, 0.9, 0.9, 0.95]
-    chances = torch.tensor([[(1 - p) / 3] * len(tokens) for p in certainties])
-    chances[range(len(frames)), frames] = torch.tensor(certainties)
-    words = list(greedy_words(chances.log(), tokens))
-    assert [word.text for word in words] == ["all", "a"]
-    np.testing.assert_allclose(
-        [word[1:] for word in words], [(0.02, 0.12, 0.7), (0.16, 0.18, 0.95)], rtol=1e-5
+def test_a_mothers_object_is_cut_out_of_her_utterance(study):
+    sf.write("a.wav", speech("moon", "ball"), RATE)
+    row = {"file": "a.wav", "speaker": "m1", "register": "infant", "said": "moon ball"}
+    command.write_table(
+        Path("mothers.csv"), [row | {"contains": "ball"}, row | {"contains": "cup"}]
     )
+    study(stand_ins, "mothers", "mothers.csv", "out")
+    utterances = read_table("out/mother-utterances.csv", ",")
+    assert [row["text"] for row in utterances] == ["moon ball"] * 2
+    (word,) = read_table("out/mother-words.csv", ",")
+    assert (word["text"], word["register"]) == ("ball", "infant")
+    heard = run_json("replay", Path("out", word["file"]), "--words", "moon,ball")
+    assert words_in(heard) == ["ball"]
