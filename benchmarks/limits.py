@@ -21,11 +21,9 @@ _HALF_ENCODER = 3 * 12 * _SQUARE  # three layers, each with attention and a feed
 PER_POSITION = {
     "lower": 2 * 3 * MEL_BANDS * CHANNELS + 3 * _SQUARE + _HALF_ENCODER,
     "upper": _HALF_ENCODER,
-    "phones": 1_700_000,
+    "phones": 1_570_000,
 }
-PER_TOKEN = (
-    6 * 14 * _SQUARE
-)  # without the keys and values of the audio, which all tokens could share
+PER_TOKEN = 6 * 16 * _SQUARE  # six layers, each with two attentions and a feed-forward part
 CNN_PER_SECOND = 80_000_000
 _SIDE = 1024
 _MANY_OUTPUTS = 40_000  # so that the weights outgrow the caches, as the decoder's do

@@ -1,4 +1,4 @@
-"""Accuracy and speed beside what a lab would use instead, all on the same files of mothers' talk."""
+"""Accuracy and speed beside what a lab would use instead, on the same files of mothers' talk."""
 
 import argparse
 import itertools

@@ -48,12 +48,14 @@ def _sampled(pipeline: Pipeline, audio: np.ndarray) -> Counter:
 
     def sample(_, frame) -> None:
         nonlocal last
-        spent[_stage(frame)] += time.process_time() - last
-        last = time.process_time()
+        before, last = last, time.process_time()
+        taken = last - before  # at once, since the next alarm may interrupt this function
+        spent[_stage(frame)] += taken
 
     signal.signal(signal.SIGALRM, sample)
     signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
     pipeline.feed(audio)
+    pipeline.finish()
     signal.setitimer(signal.ITIMER_REAL, 0)
     return spent
 

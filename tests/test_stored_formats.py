@@ -21,6 +21,7 @@ from sounds import cry
 
 from liveclf import Pipeline
 from liveclf.acoustic.model import Model
+from liveclf.practice.history import History
 from liveclf.prosody import speakers
 from liveclf.recording.corrections import apply_corrections
 from liveclf.recording.derived import DERIVED
@@ -135,6 +136,15 @@ def test_a_recordings_edits_in_format_2():
     assert [type(edit).__name__ for edit in editor.undo()] == ["SetVoice", "RemoveUtterance"]
 
 
+def test_a_recordings_transcript():
+    shutil.copytree(FORMAT_2 / "recording", "newer")
+    shutil.copy(STORED / "transcribed_events.jsonl", "newer")
+    run("report", "newer", "--tables", "tables")
+    assert read_table("tables/utterances.tsv")[0]["text"] == "Football."
+    (word,) = read_table("tables/words.tsv")
+    assert (word["word"], word["form"], float(word["confidence"])) == ("ball", "football", 1)
+
+
 def test_a_baseline():
     assert speakers.load_baseline("m1")["tilt"] == 14
     assert Manifest.read(Path("recording")).timed_baselines() == [(speakers.load_baseline("m1"), 0)]
@@ -142,6 +152,29 @@ def test_a_baseline():
 
 def test_a_practice_history():
     assert "✗ ✓" in run("practice", "--progress", "--learner", "aino").stdout
+
+
+def test_a_practice_history_in_format_2_keeps_its_sounds_and_sentences():
+    shutil.copy(FORMAT_2 / "data/practice.sqlite", "user-data")
+    assert [
+        (r.word, r.verdict, r.sound, r.sentence, r.accuracy) for r in History("aino").records()
+    ] == [
+        ("wet", "wrong", "w", None, None),
+        ("wet", "right", None, None, None),
+        ("Red ball.", "right", None, None, 0.993),
+        ("Red", "right", None, "Red ball.", None),
+        ("ball", "right", None, "Red ball.", None),
+    ]
+
+
+def test_a_model_that_0_2_0_trained_names_its_own_words(quick):
+    """Its CNN is the one that the model in format 2 holds too."""
+    shutil.copytree(FORMAT_2 / "model", "lab")
+    shutil.copy(STORED / "card-from-0.2.0.json", "lab/phones.json")
+    pipeline = Pipeline(
+        "луна,чашка,wet", quick=quick, model=shutil.make_archive("lab", "zip", "lab")
+    )
+    assert words_in(events_of(pipeline, speech("moon", "wet", "cup"))) == ["луна", "wet", "чашка"]
 
 
 @pytest.mark.parametrize("stored", [STORED, FORMAT_2], ids=["format-1", "format-2"])
