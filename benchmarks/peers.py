@@ -22,6 +22,7 @@ from liveclf.units import RATE
 WORDS = "mothers/talk.csv"
 WINDOW_SECONDS = 30  # Whisper pays for a whole window, so it is at its fastest on full ones
 PAUSE_SECONDS = 0.2
+STRICT_THRESHOLD = "1e15"  # at which PocketSphinx makes only a few false words a minute
 
 
 class Heard(NamedTuple):
@@ -102,6 +103,7 @@ def peers(inputs: Inputs) -> str:
         "Whisper base": lambda path: [*_whisper("base"), path],
         "Whisper tiny": lambda path: [*_whisper("tiny"), path],
         "PocketSphinx": lambda path: [*POCKETSPHINX, path, listed],
+        "PocketSphinx, strict": lambda path: [*POCKETSPHINX, path, listed, STRICT_THRESHOLD],
     }
     costs = {name: timed(command(clips[0].path.parent)) for name, command in commands.items()}
     rows = []

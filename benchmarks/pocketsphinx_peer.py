@@ -9,9 +9,10 @@ import soundfile
 from pocketsphinx import Decoder
 
 path, words = Path(sys.argv[1]), sys.argv[2]
+threshold = sys.argv[3] if len(sys.argv) > 3 else "1e-5"
 with tempfile.TemporaryDirectory() as folder:
     keywords = Path(folder, "keywords")
-    keywords.write_text("".join(f"{word} /1e-5/\n" for word in words.split(",")))
+    keywords.write_text("".join(f"{word} /{threshold}/\n" for word in words.split(",")))
     decoder = Decoder(lm=None, kws=str(keywords), loglevel="FATAL")
 for file in sorted(path.iterdir()) if path.is_dir() else [path]:
     decoder.start_utt()
