@@ -43,14 +43,11 @@ def _stress_cell(word: ReadWord) -> str:
 
 
 def _rows(reading: Reading) -> Iterator[tuple[str, ...]]:
-    scored = reading.scored
-    for index, word in enumerate(reading.words):
-        for extra in scored.extra:
-            if extra.before == index:
-                yield "(extra)", f"{extra.start:.1f}-{extra.end:.1f} s"
-        for pause in scored.pauses:
-            if pause.before == index:
-                yield "(pause)", f"{pause.end - pause.start:.1f} s"
+    for extra, pause, word in reading.as_spoken():
+        if extra:
+            yield "(extra)", f"{extra.start:.1f}-{extra.end:.1f} s"
+        if pause:
+            yield "(pause)", f"{pause.end - pause.start:.1f} s"
         if result := word.result:
             numbers = (f"{result.error_p:.2f}", result.error or "", marked_phones(result))
             yield word.marked, result.verdict, _stress_cell(word), *numbers

@@ -9,7 +9,7 @@ from liveclf.practice.advice import Advice, advise
 from liveclf.practice.letters import bracketed
 from liveclf.practice.syllables import stressed
 from liveclf.practice.wording import counted, some
-from liveclf.pronunciation.sentence import Scored, ScoredWord
+from liveclf.pronunciation.sentence import Between, Scored, ScoredWord
 
 _STRESS_TIP = "Make the part in capitals longer and louder, and the rest short and light."
 _SKIPPED_TIP = "Say every word, the small ones too."
@@ -54,6 +54,13 @@ class Reading:
     def _with(self, verdict: Verdict | None) -> list[ReadWord]:
         """None stands for the words that were not spoken."""
         return [w for w in self.words if (w.result.verdict if w.result else None) == verdict]
+
+    def as_spoken(self) -> Iterator[tuple[Between | None, Between | None, ReadWord]]:
+        """Each word, after the extra speech and the pause that came before it, if any."""
+        extra = {between.before: between for between in self.scored.extra}
+        pauses = {between.before: between for between in self.scored.pauses}
+        for index, word in enumerate(self.words):
+            yield extra.get(index), pauses.get(index), word
 
     @property
     def faulty(self) -> list[ReadWord]:

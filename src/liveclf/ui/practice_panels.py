@@ -98,13 +98,11 @@ def _read_word(word: ReadWord) -> Line:
 
 
 def _word_by_word(reading: Reading) -> Iterator[Line]:
-    extra = {between.before for between in reading.scored.extra}
-    pauses = {pause.before: pause.end - pause.start for pause in reading.scored.pauses}
-    for index, word in enumerate(reading.words):
-        if index in extra:
+    for extra, pause, word in reading.as_spoken():
+        if extra:
             yield [("+extra", BAD)]
-        if index in pauses:
-            yield [(f"({pauses[index]:.1f} s)", DIM)]
+        if pause:
+            yield [(f"({pause.end - pause.start:.1f} s)", DIM)]
         yield _read_word(word)
 
 
