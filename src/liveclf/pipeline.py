@@ -5,8 +5,9 @@ cut up.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,9 +31,10 @@ from liveclf.spotting.quick import QuickRater
 from liveclf.spotting.schedule import WORTH_CHECKING, WORTH_CHECKING_TRANSCRIBED
 from liveclf.stretch import Steps, Stretch
 from liveclf.transcription.recogniser import Recogniser
-from liveclf.transcription.revise import Reviser
-from liveclf.transcription.transcriber import Transcriber
 from liveclf.units import BLOCK, RATE, STEP, Floats
+
+if TYPE_CHECKING:
+    from liveclf.transcription.transcriber import Transcriber
 
 MAX_ONE_WORD_SECONDS = 30
 NOT_FOR_ONE_WORD = "A word said alone needs no transcript. Leave out --one-word or --transcribe."
@@ -89,9 +91,17 @@ class Pipeline:
             pause_steps=round(pause * RATE / STEP),
         )
         self.recogniser = recogniser
-        self._reviser = Reviser(self.model, self.words, self.steps) if recogniser else None
+        self._new_transcriber = self._transcribing(recogniser) if recogniser else None
         self.rate = RATE
         self.reset(rate)
+
+    def _transcribing(self, recogniser: Recogniser) -> Callable[[], Transcriber]:
+        """Imported here, since SciPy would add a third to every other run's start."""
+        from liveclf.transcription.revise import Reviser
+        from liveclf.transcription.transcriber import Transcriber
+
+        reviser = Reviser(self.model, self.words, self.steps)
+        return lambda: Transcriber(recogniser, reviser)
 
     def reset(self, rate: float | None = None) -> None:
         """Forget the stream so far. The next one starts at time 0, at `rate` if that is given."""
@@ -102,7 +112,7 @@ class Pipeline:
         self._clip: list[Floats] = []
         self._clip_length = 0
         self.steps.describer.baselines = Baselines()
-        self._transcriber = self.recogniser and Transcriber(self.recogniser, self._reviser)
+        self._transcriber = self._new_transcriber() if self._new_transcriber else None
 
     def use_baseline(self, baseline: Baseline, start: float = 0.0) -> None:
         """Judge register against this speaker's baseline, in utterances from `start` seconds on."""

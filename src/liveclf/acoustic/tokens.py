@@ -11,9 +11,9 @@ BLANK = SILENCE = 0
 WORD_END = NUMBER[BOUNDARY]
 
 # Masks over the token numbers.
-IS_PHONE = np.isin(TOKENS, PHONES)
-IS_VOWEL = np.isin(TOKENS, VOWELS)
-IS_SONORANT = IS_VOWEL | np.isin(TOKENS, "m n ŋ l ɹ r j w ʋ".split())
+IS_PHONE = np.array([token in PHONES for token in TOKENS])
+IS_VOWEL = np.array([token in VOWELS for token in TOKENS])
+IS_SONORANT = IS_VOWEL | [token in "m n ŋ l ɹ r j w ʋ".split() for token in TOKENS]
 
 
 def numbers(way: Pronunciation) -> list[int]:

@@ -1,5 +1,6 @@
 """The program: its commands, and how it starts and fails."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -12,6 +13,8 @@ from liveclf.cli import windows
 from liveclf.cli.commands import learners, own_models, results, review, setup, spotting
 from liveclf.cli.streams import set_encodings
 from liveclf.errors import LiveclfError, UsageError, explain
+
+_OBJECTS_PER_COLLECTION = 100_000  # more than the imports make, which leave little garbage
 
 app = typer.Typer(
     add_completion=False,
@@ -54,6 +57,7 @@ def main() -> None:
     # The matrices are small: more threads only cost time, and fight with --jobs.
     for library in ("OPENBLAS", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     arguments = sys.argv[1:]
     set_encodings(as_json="--json" in arguments)
     if sys.platform == "win32":
@@ -67,3 +71,5 @@ def main() -> None:
 
         tell(f"error: {explain(error)}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        gc.freeze()  # or the exit would search every module for garbage, several times over

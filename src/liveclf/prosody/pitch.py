@@ -1,8 +1,11 @@
 """Praat's pitch every 20 ms, by autocorrelation of the low-passed sound."""
 
+import functools
+
 import numpy as np
 import parselmouth
 
+from liveclf.prosody.percentiles import median
 from liveclf.units import HOP, RATE, Floats
 
 PITCH_STEP = 2 * HOP
@@ -18,6 +21,12 @@ _LEAST_VALUES = 3  # in a stretch that is kept
 _APART_SEMITONES = 8.5  # from the median; an octave error lies further
 
 
+@functools.lru_cache(maxsize=64)
+def _low_pass(size: int) -> Floats:
+    """The gain at each FFT bin of that many samples."""
+    return 0.03 ** ((np.arange(size // 2 + 1) * (_ANALYSIS_RATE / size / _FADED_HZ)) ** 2)
+
+
 def pitch(samples: Floats) -> Floats:
     """Hertz, NaN where unvoiced. Value i covers the step from sample MARGIN + i * PITCH_STEP."""
     count = (len(samples) - 2 * MARGIN) // PITCH_STEP
@@ -26,7 +35,7 @@ def pitch(samples: Floats) -> Floats:
     span = samples[: count * PITCH_STEP + 2 * MARGIN]
     size = len(span) * _ANALYSIS_RATE // RATE
     spectrum = np.fft.rfft(span)[: size // 2 + 1]
-    spectrum *= 0.03 ** ((np.arange(len(spectrum)) * (_ANALYSIS_RATE / size / _FADED_HZ)) ** 2)
+    spectrum *= _low_pass(size)
     # A little under the full span, so that Praat fits exactly `count` frames.
     sound = parselmouth.Sound(np.fft.irfft(spectrum, size)[4:-4].astype(float), _ANALYSIS_RATE)
     found = sound.to_pitch_ac(
@@ -60,7 +69,7 @@ def without_jumps(hertz: Floats) -> Floats:
         return hertz
     starts = np.flatnonzero(~(np.abs(np.diff(semitones, prepend=np.nan)) < _JUMP_SEMITONES))
     lengths = np.diff(starts, append=len(hertz))
-    nearest = np.minimum.reduceat(np.abs(semitones - np.median(voiced)), starts)
+    nearest = np.minimum.reduceat(np.abs(semitones - median(voiced)), starts)
     return np.where(
         np.repeat((lengths >= _LEAST_VALUES) & (nearest <= _APART_SEMITONES), lengths),
         hertz,

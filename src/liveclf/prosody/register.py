@@ -5,7 +5,6 @@ Pitch height counts only against the speaker's own baseline: a child is not infa
 
 import math
 from collections.abc import Sequence
-from statistics import fmean
 
 from liveclf.acoustic.heads import SUMMARY, Measures
 from liveclf.acoustic.summary import Voter
@@ -59,7 +58,7 @@ def judge_register(
     def shrunk(p: float) -> float:
         return round(0.5 + (p - 0.5) * min(1, measured.speech_seconds / _FULL_SPEECH), 3)
 
-    p = shrunk(fmean(_vote(voter, measures, baseline) for voter in voters))
+    p = shrunk(sum(_vote(voter, measures, baseline) for voter in voters) / len(voters))
     if own := voters[0].heads.get(OWN_REGISTER):
         p = shrunk(float(own(own_inputs(measures, p))))
     if abs(p - 0.5) < margin:
