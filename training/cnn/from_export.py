@@ -12,12 +12,29 @@ from ai_edge_litert import schema_py_generated as schema
 from torch import Tensor, nn
 
 from liveclf.acoustic.cnn import Cnn
+from liveclf.units import Floats
 from training.cnn.network import TOLERANCE, WIDTH, Network
 
 _OPS = schema.BuiltinOperator
-_TYPES = {schema.TensorType.FLOAT32: np.float32, schema.TensorType.FLOAT16: np.float16}
+_TYPES = {
+    schema.TensorType.FLOAT32: np.float32,
+    schema.TensorType.FLOAT16: np.float16,
+    schema.TensorType.INT8: np.int8,
+}
+MAX_DIVERGENCE = 0.003
+"""Between torch and an export that computes in 8 bits. Rounding gives about a sixth of this."""
 FILTER_SIZE = 0.6
 """The length given to each filter before a batch norm. It sets how quickly the filter learns."""
+
+
+def divergence(exact: Floats, rounded: Floats) -> float:
+    """Mean Kullback-Leibler divergence in nats, of log probabilities that are steps by classes."""
+    return float((np.exp(exact) * (exact - rounded)).sum(axis=1).mean())
+
+
+def _is_rounded(tflite: bytes) -> bool:
+    graph = schema.ModelT.InitFromPackedBuf(tflite, 0).subgraphs[-1]
+    return any(tensor.type == schema.TensorType.INT8 for tensor in graph.tensors)
 
 
 def _constants(tflite: bytes) -> dict[int, Iterator[list[Tensor]]]:
@@ -29,6 +46,8 @@ def _constants(tflite: bytes) -> dict[int, Iterator[list[Tensor]]]:
         data = tflite[buffer.offset :][: buffer.size] if buffer.data is None else bytes(buffer.data)
         if data and tensor.type in _TYPES:
             values = np.frombuffer(data, _TYPES[tensor.type]).astype(np.float32)
+            if tensor.type == schema.TensorType.INT8:  # each row has its own scale
+                values = values.reshape(tensor.shape) * tensor.quantization.scale[:, None]
             known[i] = torch.from_numpy(values).reshape(tuple(tensor.shape))
     for op in graph.operators:
         kind = model.operatorCodes[op.opcodeIndex].builtinCode
@@ -93,8 +112,12 @@ def load_export(network: Network, tflite: bytes, features: Tensor, live: Tensor)
                 head.bias += head.weight @ mean
                 head.weight *= (variance + norm.eps).sqrt()
     sample, cnn = features[:3000], Cnn(tflite)
-    ours = network(sample, *Network.fresh_state())["tokens"].exp().numpy()
-    worst = abs(ours - np.exp(cnn.run(sample.numpy(), cnn.fresh_state()).tokens)).max()
-    if not worst < TOLERANCE:
-        raise ValueError(f"The loaded weights differ from the export by {worst:.3f}.")
+    ours = network(sample, *Network.fresh_state())["tokens"].numpy()
+    theirs = cnn.run(sample.numpy(), cnn.fresh_state()).tokens
+    if _is_rounded(tflite):
+        difference, limit = divergence(ours, theirs), MAX_DIVERGENCE
+    else:
+        difference, limit = abs(np.exp(ours) - np.exp(theirs)).max(), TOLERANCE
+    if not difference < limit:
+        raise ValueError(f"The loaded weights differ from the export by {difference:.3f}.")
     network.train()
