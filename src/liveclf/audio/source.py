@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from threading import Event as Flag
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -23,4 +23,13 @@ class Source(Protocol):
 
     def read(self, stop: Flag) -> Generator[Item]:
         """Until the audio ends or `stop` is set."""
+        ...
+
+
+@runtime_checkable
+class LiveSource(Source, Protocol):
+    """One that cannot be made to wait. Its samples are 16-bit values."""
+
+    def now(self) -> float:
+        """The present moment on the audio's clock."""
         ...

@@ -6,6 +6,7 @@ from liveclf.audio.microphone import Microphone
 from liveclf.audio.source import Source
 from liveclf.cli.running import run_dashboard, run_printing, stop_on_signals, wants_dashboard
 from liveclf.errors import UsageError
+from liveclf.listeners.console import tell_alert
 from liveclf.listeners.lsl import LslOutlet
 from liveclf.pipeline import Pipeline
 from liveclf.prosody import speakers
@@ -62,10 +63,13 @@ def run_listen(
     microphone = Microphone(device, channel)
     outlet = LslOutlet(speaker or microphone.name, microphone.now) if lsl else None
     session = live_session(microphone, pipeline, speaker, out, save=not check, audio=audio)
+    session.give_up = stop.again
     if outlet:
         session.on_event.append(outlet.show)
     if wants_dashboard(as_json):
         run_dashboard(session, stop)
+        if session.unanalysed:  # the dashboard had closed by then
+            tell_alert(None, session.unanalysed)
     else:
         saving = f"saving to {session.recording.folder}" if session.recording else "saving nothing"
         tell(

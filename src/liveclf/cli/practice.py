@@ -149,6 +149,7 @@ def run_practice(
     else:
         source = Microphone(device, channel or 1)
     drill = Drill(source, words, history, keep_audio, model, course, goal)
+    drill.session.give_up = stop  # nobody waits for advice after leaving
     if on_screen:
         from liveclf.ui.practice import Practice
 

@@ -12,6 +12,7 @@ from liveclf.cli.windows import stop_on_console_events
 from liveclf.events import Event
 from liveclf.listeners.console import Console
 from liveclf.session import STOP_SIGNALS, Session
+from liveclf.storage.text import clock, tell
 
 if TYPE_CHECKING:
     from textual.app import App
@@ -19,15 +20,32 @@ if TYPE_CHECKING:
 _EXIT_SECONDS = 3.0
 
 
-def stop_on_signals() -> threading.Event:
-    stop = threading.Event()
+class Stop(threading.Event):
+    """Set by the first signal. A signal that comes when it is set already sets `again`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.again = threading.Event()
+
+    def ask(self) -> None:
+        (self.again if self.is_set() else self).set()
+
+
+def stop_on_signals() -> Stop:
+    stop = Stop()
     for number in STOP_SIGNALS:
         # nohup ignores SIGHUP so that a run outlives its terminal.
         if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:
             # From a new thread: the interrupted one may hold the event's lock.
-            signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
-    stop_on_console_events(stop)
+            signal.signal(number, lambda *_: threading.Thread(target=stop.ask).start())
+    stop_on_console_events(stop.ask)
     return stop
+
+
+def _explain_wait(session: Session, stop: threading.Event) -> None:
+    stop.wait()
+    if (behind := session.behind) and not session.give_up.is_set():
+        tell(f"Stopped listening. Analysing the last {clock(behind)} of audio; Ctrl-C skips that.")
 
 
 def wants_dashboard(as_json: bool) -> bool:
@@ -51,6 +69,7 @@ def run_printing(
 
     printer = threading.Thread(target=print_all, daemon=True)
     printer.start()
+    threading.Thread(target=_explain_wait, args=(session, stop), daemon=True).start()
     session.on_event.append(waiting.put)
     try:
         session.run(stop)
@@ -95,6 +114,7 @@ def run_screen(
     finally:
         closed.set()
         stop.set()
+        _explain_wait(session, stop)
         worker.join()
     if failures:
         raise failures[0]

@@ -9,7 +9,6 @@ import glob
 import os
 import re
 import sys
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -48,7 +47,7 @@ def with_wildcards(command: Callable[..., Any]) -> Callable[..., Any]:
     return expanding
 
 
-def stop_on_console_events(stop: threading.Event) -> None:
+def stop_on_console_events(ask_to_stop: Callable[[], None]) -> None:
     """On Ctrl-C, and when the window closes.
 
     Python's own handlers run on the main thread, which Windows does not wake from a wait.
@@ -56,7 +55,7 @@ def stop_on_console_events(stop: threading.Event) -> None:
     if sys.platform == "win32":
 
         def on_event(event: int) -> bool:
-            stop.set()
+            ask_to_stop()
             if event in _CLOSING_EVENTS:  # the process ends when this returns
                 time.sleep(_CLOSING_SECONDS)
             return True

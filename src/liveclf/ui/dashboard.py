@@ -38,7 +38,8 @@ from liveclf.ui.tally import Tally
 
 _TICK_SECONDS = 0.1
 _NOTICE_SECONDS, _CLIP_SECONDS, _PAGE_SECONDS = 6.0, 1.5, 4.0
-_LASTING_ALARMS = ("silent", "stalled", "disk")
+_RINGING_ALARMS = ("silent", "stalled", "disk")
+_LASTING_ALARMS = (*_RINGING_ALARMS, "behind")
 _STRETCH_KEYS = ("block", "exclude", "take_out")
 _LIVE_KEYS = ("note", "strike", "missed", "baseline")
 _STRUCK = {"strike": True, "unstrike": False, "unmissed": True}  # what each kind does to a row
@@ -98,7 +99,7 @@ class Dashboard(App[None]):
             name: Lines(name)
             for name in "alarm meter spectrogram word gauge tally history status".split()
         }
-        session.on_audio.append(self._scope.take)
+        session.on_capture.append(self._scope.take)
         session.on_event.append(self._arrive)
 
     def compose(self) -> ComposeResult:
@@ -190,7 +191,7 @@ class Dashboard(App[None]):
             message,
             math.inf if code in _LASTING_ALARMS else time.monotonic() + _NOTICE_SECONDS,
         )
-        if code in _LASTING_ALARMS:
+        if code in _RINGING_ALARMS:
             self.bell()
 
     def _draw(self) -> None:
@@ -219,7 +220,9 @@ class Dashboard(App[None]):
     def _alarm_lines(self) -> list[Line]:
         if not self._alarms:
             return []
-        message, _ = next(reversed(self._alarms.values()))
+        # Being behind can last a whole session, and must not hide a fault that costs audio.
+        code = max(reversed(self._alarms), key=lambda code: code != "behind")
+        message, _ = self._alarms[code]
         return [
             [(line, ALARM)] for line in textwrap.wrap(f"!! {message}", max(20, self.size.width - 2))
         ]
@@ -250,6 +253,8 @@ class Dashboard(App[None]):
             state = ("○ CHECK, nothing is saved", BOLD)
         flags = " EXCLUDING " * self._excluding + " BASELINE " * self._in_baseline
         delay = "  delay –" if self._delay is None else f"  delay {1000 * self._delay:.0f} ms"
+        if behind := session.behind:
+            delay = f"  {clock(behind)} behind"
         where = (
             f"  {session.source.name}, {session.source.rate / 1000:g} kHz"
             + "  baseline ✓" * session.has_baseline
@@ -261,7 +266,7 @@ class Dashboard(App[None]):
             (" ", PLAIN),
             (flags, ALARM),
             (set_cell_size(where, room), PLAIN),
-            (delay, DIM),
+            (delay, BAD if behind else DIM),
         ]
 
     def action_leave(self) -> None:

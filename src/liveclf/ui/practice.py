@@ -32,7 +32,7 @@ from liveclf.units import Floats
 
 _PROMPT_ROWS = 8
 _WARNING_SECONDS = 10
-_UNTIL_OVER = ("silent", "stalled")  # warnings whose end is announced
+_UNTIL_OVER = ("silent", "stalled", "behind")  # warnings whose end is announced
 
 
 class Progress(ModalScreen[None]):
@@ -86,7 +86,7 @@ class Practice(App[None]):
         self._warning_until = 0.0
         names = ("status", "meter", "prompt", "feedback", "chart", "warning")
         self._panels = {name: Lines(name) for name in names}
-        drill.session.on_audio.append(self._scope.take)
+        drill.session.on_capture.append(self._scope.take)
         drill.session.on_event.append(self._notice)
         drill.on_feedback.append(self._take)
 
