@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -69,6 +70,24 @@ def test_a_womans_lone_word_is_no_childs_when_the_checker_judges_it(model, monke
     words = of_type(events_of(Pipeline(names, model=model), speech(*names)), "word")
     assert words_in(words) == names
     assert "child" not in {word.voice for word in words}
+
+
+@pytest.mark.parametrize(
+    ("adult", "infant_directed", "is_asked"),
+    [(0.995, 0.05, False), (0.995, 0.95, False), (0.995, 0.55, True), (0.9, 0.05, True)],
+)
+def test_the_checker_listens_to_a_voice_only_if_the_cnn_is_in_doubt(
+    model, monkeypatch, adult, infant_directed, is_asked
+):
+    """The CNN's heads are replaced by ones that give those chances for any sound."""
+    voice = np.log([adult, *[(1 - adult) / 3] * 3])
+    monkeypatch.setitem(model.heads, "voice", Head(["pitch"], [np.array([np.zeros(4), voice])]))
+    monkeypatch.setitem(model.heads, "register", lambda _: infant_directed)
+    listened = Mock(wraps=model.checker.lower)
+    monkeypatch.setattr(model.checker, "lower", listened)
+    (utterance,) = of_type(events_of(Pipeline("giraffe", model=model), demo(end=3.5)), "utterance")
+    assert listened.called == is_asked
+    assert (utterance.register_p == infant_directed) != is_asked
 
 
 @pytest.mark.parametrize("seed", TUNES)

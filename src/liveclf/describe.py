@@ -15,7 +15,7 @@ from liveclf.pronunciation.assess import Assessment, Assessor
 from liveclf.pronunciation.attempt import Attempt, attempt_at
 from liveclf.prosody.baselines import Baselines
 from liveclf.prosody.meter import Measured, ProsodyMeter
-from liveclf.prosody.register import judge_register
+from liveclf.prosody.register import is_register_in_doubt, judge_register
 from liveclf.prosody.voice import Source, judge_source
 from liveclf.prosody.word_measures import measure_word
 from liveclf.search.align import align
@@ -55,11 +55,15 @@ class Describer:
         """The utterance's prosody up to frame `end`, and its sound from frame `since` on."""
         measured = meter.measure(end)
         first = min(max(meter.first, since), end - 1)
-        voters = [Voter(self._model.heads, summary(track, None, first, end))]
-        if self._checker:
-            voters.append(Voter(self._checker.heads, summary(track, self._checker, first, end)))
-        source = judge_source(voters, measured.prosody)
         baseline = self.baselines.at(track.seconds(meter.first))
+        cnn = Voter(self._model.heads, summary(track, None, first, end))
+        voters = [cnn]
+        source = judge_source(voters, measured.prosody)
+        if self._checker and (
+            not source.is_surely_adult or is_register_in_doubt(cnn, measured, baseline)
+        ):
+            voters.append(Voter(self._checker.heads, summary(track, self._checker, first, end)))
+            source = judge_source(voters, measured.prosody)
         margin = self._model.thresholds["register_margin"]
         register = judge_register(voters, margin, measured, baseline)
         return Manner(measured, source, *register)

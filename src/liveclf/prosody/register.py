@@ -18,6 +18,8 @@ OWN_REGISTER = "own_register"
 _NEVER = 0.001  # probabilities are rounded to this
 _MIN_SPEECH = 0.25  # seconds, below which nothing is judged
 _FULL_SPEECH = 1.2  # seconds, below which the odds are drawn towards even
+_DOUBT = 0.2  # on either side of even odds
+_WORTH_A_SECOND_VOTE = 0.6  # seconds; less speech in doubt stays unsure, whoever votes
 
 
 def head_name(baseline: Baseline | None) -> str:
@@ -46,6 +48,14 @@ def _vote(voter: Voter, measures: dict[str, float], baseline: Baseline | None) -
     if head_name(baseline) not in voter.heads:
         baseline = None
     return float(voter.heads[head_name(baseline)](head_inputs(measures, voter.summary, baseline)))
+
+
+def is_register_in_doubt(voter: Voter, measured: Measured, baseline: Baseline | None) -> bool:
+    """Whether a second voter could well change the verdict."""
+    measures = style(measured.prosody)
+    if not measures or measured.speech_seconds < _WORTH_A_SECOND_VOTE:
+        return False
+    return abs(_vote(voter, measures, baseline) - 0.5) < _DOUBT
 
 
 def judge_register(

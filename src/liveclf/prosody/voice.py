@@ -16,6 +16,7 @@ SOURCES = ("adult", "child", "infant", "other")
 # Between these shares of child among the speakers, the voice is unsure. Calling a mother a child
 # would take her speech out of a lab's comparison, so doubt counts for the adult.
 _ADULT_BELOW, _CHILD_FROM = 0.62, 0.7
+_SURELY_ADULT = 0.98
 _USUAL_HZ = 200.0
 
 
@@ -26,6 +27,7 @@ class Source:
     """If it is speech."""
     is_infant: bool
     """If it is not."""
+    is_surely_adult: bool
 
 
 def voice_inputs(summary: Floats, prosody: Prosody) -> Measures:
@@ -44,7 +46,7 @@ def judge_source(voters: Sequence[Voter], prosody: Prosody) -> Source:
         if "voice" in voter.heads
     ]
     if not logits:
-        return Source(1.0, "unsure", is_infant=False)
+        return Source(1.0, "unsure", is_infant=False, is_surely_adult=False)
     adult, child, infant, other = softmax(np.mean(logits, axis=0)).tolist()
     share = child / (adult + child + 1e-300)
     speaker: Voice = "unsure"
@@ -52,4 +54,4 @@ def judge_source(voters: Sequence[Voter], prosody: Prosody) -> Source:
         speaker = "adult"
     elif share >= _CHILD_FROM:
         speaker = "child"
-    return Source(adult + child, speaker, infant > other)
+    return Source(adult + child, speaker, infant > other, adult >= _SURELY_ADULT)
