@@ -7,8 +7,6 @@ round values, chosen on the development sets.
 import math
 from dataclasses import dataclass
 
-from scipy.special import expit, logit
-
 _SUREST = 0.999
 _UNHEARD_WEIGHT = 0.5  # a sound that the first pass missed is mumbled, and its rating says less
 _WEIGHT, _NEUTRAL_LOG_P = 0.6, -4.0  # the recogniser is too sure of itself, so -4 says nothing
@@ -36,7 +34,8 @@ class Evidence:
 def probability(evidence: Evidence) -> float:
     if evidence.is_in_longer_word:
         return math.exp(evidence.log_p)
-    heard = float(logit(min(max(evidence.heard_p, 1 - _SUREST), _SUREST)))
+    heard_p = min(max(evidence.heard_p, 1 - _SUREST), _SUREST)
+    heard = math.log(heard_p / (1 - heard_p))
     if not evidence.was_heard:
         heard *= _UNHEARD_WEIGHT
     least = _LEAST_LOG_P_AT_A_LOSS if evidence.is_at_a_loss else _LEAST_LOG_P
@@ -45,4 +44,4 @@ def probability(evidence: Evidence) -> float:
         written += _WRITTEN_ODDS
     if evidence.is_beyond_it:
         written = max(written, 0)
-    return float(expit(heard + written))
+    return 1 / (1 + math.exp(-heard - written))
