@@ -316,8 +316,8 @@ class Examples:
                 np.arange(len(audio)), [(2 * start + end) / 3, end], [0, rng.uniform(-20, 0)]
             )
             audio *= 10 ** (fade.astype(np.float32) / 20)
-        if rng.random() < 0.12:
-            audio = augment.repitch(rng, audio, log_uniform(rng, 190, 400))
+        if rng.random() < 0.18:
+            audio = augment.repitch(rng, audio, log_uniform(rng, 190, 440))
         elif clip.studio and rng.random() < 0.4:
             audio = augment.repitch(rng, audio, log_uniform(rng, 90, 240))
         # Playing faster raises pitch and formants together, as a shorter vocal tract does.
