@@ -20,6 +20,7 @@ from liveclf.prosody.voice import Source, judge_source
 from liveclf.prosody.word_measures import measure_word
 from liveclf.search.align import align
 from liveclf.search.found import Found
+from liveclf.units import Floats
 
 HARDLY_SPEECH = 0.02
 """Below this probability of speech, even a clip that should hold a word holds none."""
@@ -33,6 +34,12 @@ class Manner:
     source: Source
     register_p: float | None
     register: Register
+
+
+def error_embedding(track: Track, found: Found) -> Floats:
+    """How the word sounded to the CNN, for a lab's own detector of errors."""
+    by_cnn = found.as_cnn_placed
+    return embedding(track.inner(by_cnn.start, by_cnn.end))
 
 
 def _edges(found: Found, attempt: Attempt, judged: Assessment) -> list[int]:
@@ -84,8 +91,7 @@ class Describer:
     def attempt(self, track: Track, found: Found) -> Attempt:
         attempt = attempt_at(self._lang, found)
         if normalise(found.word) in self._model.error_probes and not found.hit.pattern.is_form:
-            by_cnn = found.as_cnn_placed
-            return replace(attempt, embedding=embedding(track.inner(by_cnn.start, by_cnn.end)))
+            return replace(attempt, embedding=error_embedding(track, found))
         return attempt
 
     def words(self, track: Track, words: list[Found], manner: Manner) -> list[Word]:

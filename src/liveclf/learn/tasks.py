@@ -12,9 +12,10 @@ import soxr
 from liveclf.acoustic.card import Card
 from liveclf.acoustic.heads import Head
 from liveclf.acoustic.model import Model
-from liveclf.acoustic.probe import Probe, embedding, joint_chances, word_embeddings
+from liveclf.acoustic.probe import Probe, joint_chances, word_embeddings
 from liveclf.acoustic.tokens import TOKENS
 from liveclf.acoustic.track import Track
+from liveclf.describe import error_embedding
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.learn import predict
 from liveclf.learn.clips import RIGHT, LabelledClip, labelled, refuse
@@ -241,9 +242,7 @@ class Errors(Task):
             track, (found,) = scorer.find(clip.audio(), prompt)
             if found:
                 attempt = scorer.describer.attempt(track, found)
-                by_cnn = found.as_cnn_placed
-                inner = embedding(track.inner(by_cnn.start, by_cnn.end))
-                self._inputs[i] = with_error_odds(inner, attempt)
+                self._inputs[i] = with_error_odds(error_embedding(track, found), attempt)
         self.before = predict.predict_errors(model, words, self.clips)
 
     def _fit(self, word: str | None, train: Sequence[int] | Ints) -> Probe | None:

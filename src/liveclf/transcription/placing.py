@@ -1,5 +1,6 @@
 """Have our own models listen where the recogniser points, which it does only roughly."""
 
+import functools
 from dataclasses import replace
 
 from liveclf.acoustic.checker import Checker
@@ -23,14 +24,17 @@ class Placer:
         self._checker = checker
         self._patterns = patterns
         self._lang = patterns.lang
+        self._finder = functools.cache(self._new_finder)
 
-    def _ways(self, pattern: Pattern) -> list[Pattern]:
-        items = self._patterns.items
-        return [p for p in items if p.form == pattern.form and p.target is pattern.target]
+    def _new_finder(self, word: str, form: str) -> tuple[Patterns, CheckedRater]:
+        """They know no other word, so the checker cannot prefer one."""
+        items = [p for p in self._patterns.items if p.form == form and p.target.word == word]
+        ways = Patterns(items, self._lang)
+        return ways, CheckedRater(self._checker, ways, by_sound=True)
 
     def place(self, track: Track, pattern: Pattern, times: tuple[float, float]) -> Found | None:
         """That form, rated by its sound alone. None if it has no room near those seconds."""
-        ways = Patterns(self._ways(pattern), self._lang)
+        ways, rater = self._finder(pattern.target.word, pattern.form)
         window = _steps(track, times, _STEPS_BEFORE, _STEPS_AFTER)
         near = _steps(track, times, _SLACK_STEPS, _SLACK_STEPS)
         if not near:
@@ -41,7 +45,6 @@ class Placer:
         pointed = _steps(track, times, 0, 0)
         suspect = locate(track.hearing, self._lang, hit, window.stop)
         suspect = replace(suspect, hit=replace(hit, first=pointed.start, last=pointed.stop - 1))
-        rater = CheckedRater(self._checker, ways, by_sound=True)
 
         def shared(found: Found) -> float:
             start, end = times
