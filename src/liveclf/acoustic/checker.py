@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import hashlib
 import itertools
 import json
 import math
@@ -65,19 +66,21 @@ class Checker:
             self.heads = read_heads(self.card["heads"])
             self.thresholds = {name: float(p) for name, p in self.card["thresholds"].items()}
             self._mel = cards.mel_filters(self.card["mel"]).astype(np.float32)
-        self._runners = load_runners(self._read(ENCODER)) | load_runners(self._read(PHONES))
+        self._runners = load_runners(self._intact(ENCODER))
+        self._runners |= load_runners(self._intact(PHONES).read_bytes())  # an export rewrites it
 
-    def _read(self, name: str) -> bytes:
-        with _installed(self._folder / name):
-            content = (self._folder / name).read_bytes()
-            if cards.sha256(content) != self.card["sha256"][name]:
+    def _intact(self, name: str) -> Path:
+        path = self._folder / name
+        with _installed(path), path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != self.card["sha256"][name]:
                 raise ValueError("it does not match its card")
-        return content
+        return path
 
     @functools.cached_property
     def decoder(self) -> Decoder:
         """Loaded when it is first asked for, since telling a voice or a register needs none."""
-        return Decoder(load_runners(self._read(DECODER)), json.loads(self._read(VOCABULARY)))
+        tokens = json.loads(self._intact(VOCABULARY).read_bytes())
+        return Decoder(load_runners(self._intact(DECODER)), tokens)
 
     def lower(self, track: Track, first: int, end: int) -> Floats:
         """Half of the encoder's work on those frames, as 20 ms positions by channels."""

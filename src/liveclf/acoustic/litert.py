@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -41,10 +42,19 @@ def _quiet_stderr() -> Iterator[None]:
         os.close(saved)
 
 
-def load_runners(tflite: bytes) -> dict[str, Runner]:
+def _interpreter(tflite: bytes | Path) -> Interpreter:
+    """A file is mapped, so that processes share it and the system can drop its idle pages."""
+    if isinstance(tflite, bytes):
+        return Interpreter(model_content=tflite, num_threads=1)
+    if str(tflite).isascii():
+        return Interpreter(model_path=str(tflite), num_threads=1)
+    return _interpreter(tflite.read_bytes())  # LiteRT may not open such a name on Windows
+
+
+def load_runners(tflite: bytes | Path) -> dict[str, Runner]:
     """By name. Each has run once, so that the first word does not wait for it to get ready."""
     with _quiet_stderr():
-        interpreter = Interpreter(model_content=tflite, num_threads=1)
+        interpreter = _interpreter(tflite)
         names = interpreter.get_signature_list()
         runners: dict[str, Runner] = {n: interpreter.get_signature_runner(n) for n in names}
         for runner in runners.values():
