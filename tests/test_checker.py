@@ -1,9 +1,10 @@
 """The checker's files, and what its decoder makes of a synthetic sentence."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
-from helpers import demo
+from helpers import demo, events_of, words_in
 
 from liveclf import LiveclfError, Pipeline
 from liveclf.acoustic import checker
@@ -96,6 +97,25 @@ def test_trying_one_spelling_does_not_change_the_odds_of_the_next(decoder, encod
     fresh = Transcript(decoder, encoded, "en", WHOLE).log_prob(at + 1, decoder.spell("in the"))
     transcript.log_prob(at, decoder.spell("cap on"))
     assert transcript.log_prob(at + 1, decoder.spell("in the")) == fresh > HOPELESS
+
+
+def test_hopeless_rivals_are_not_spelt_out_and_the_words_stay_the_same(model, monkeypatch):
+    take = Mock(wraps=model.checker.decoder.take)
+    monkeypatch.setattr(model.checker.decoder, "take", take)
+    pipeline = Pipeline("cup,cap,cub,cop,cut,table,cable,tablet,stable", model=model)
+    assert words_in(events_of(pipeline, demo(end=3.5))) == ["cup", "table"]
+    pruned = take.call_count
+    take.reset_mock()
+    monkeypatch.setattr("liveclf.spotting.checked._WORTH_SPELLING_OUT", 0)
+    assert words_in(events_of(pipeline, demo(end=3.5))) == ["cup", "table"]
+    assert pruned < take.call_count
+
+
+def test_a_checker_in_a_folder_with_an_accent_hears_the_same(model, own_checker):
+    moved = own_checker.rename("modèles")
+    heard = [events_of(Pipeline("cup", model=its), demo(end=3.5)) for its in (model, moved)]
+    assert words_in(heard[0]) == ["cup"]
+    assert heard[0] == heard[1]
 
 
 @pytest.mark.parametrize("name", FILES)

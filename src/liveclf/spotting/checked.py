@@ -24,6 +24,8 @@ _WORTH_WRITING = 0.01
 """The probability by sound from which the decoder is run."""
 _WORTH_SPELLING = 0.002
 """The same, from which it is asked about a word that it did not write."""
+_WORTH_SPELLING_OUT = 0.02
+"""The probability, given a word's first token, from which the decoder is run on the rest."""
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,7 @@ class CheckedRater:
     def _with_text(
         self, candidate: Candidate, text: TextEvidence, owners: dict[tuple[Written, str], Hit]
     ) -> Candidate | None:
-        """None if it only borrows the written word of a better hit beside it.
+        """None if it is hopeless, or only borrows the written word of a better hit beside it.
 
         Whisper writes real words, so it is not asked about a made-up one or a drill's error.
         Without a sentence, it could only pick the commoner spelling of two homophones.
@@ -172,4 +174,6 @@ class CheckedRater:
         if owner.score > found.hit.score and not owner.meets(found.hit):
             return None
         measures = candidate.measures | text.measures(pattern, word, first, end)
-        return replace(candidate, measures=measures)
+        if self._probability(Candidate(found, measures)) < _WORTH_SPELLING_OUT:
+            return None
+        return Candidate(found, measures | {"text": text.log_prob(pattern, word)})

@@ -106,13 +106,17 @@ class TextEvidence:
         return fuzz.partial_ratio(form, letters) / 100
 
     def measures(self, pattern: Pattern, word: Written, first: int, end: int) -> dict[str, float]:
-        """For a hit in those frames of the window, which stands for `word`."""
+        """For a hit in those frames of the window, which stands for `word`.
+
+        "text" is left at the most that it can be, since `log_prob` may have to run the decoder.
+        """
         letters = normalise(pattern.form).replace(" ", "")
         nearby = self._likeness_nearby(letters, first, end)
         is_written = word.text in spellings(pattern, self._lang)
+        opening = self._opening(self._tokens(pattern), word)
         return {
-            "text": self.log_prob(pattern, word),
-            "text_start": self._opening(self._tokens(pattern), word),
+            "text": opening,
+            "text_start": opening,
             "text_miss": min(word.miss((first + end) / 2), -HOPELESS),
             "text_letters": _likeness(pattern.form, word.text),
             "text_nearby": nearby,
