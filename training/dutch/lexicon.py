@@ -36,11 +36,22 @@ def _in_our_phones(spelt: str, ipa: str) -> str:
     return re.sub("ə s$", "ə n s", said) if spelt.endswith("ens") else said
 
 
+def _entries(corpora: Path) -> Iterator[tuple[str, str]]:
+    for line in (corpora / "ipa-dict/data/nl.txt").read_text(encoding="utf-8").splitlines():
+        spelt, ipa = line.split("\t")
+        yield spelt, ipa.lower()
+
+
+def spelt_words(corpora: Path) -> set[str]:
+    """Names are left out."""
+    return {spelt for spelt, _ in _entries(corpora) if re.fullmatch("[a-z]+", spelt)}
+
+
 def pronunciations(corpora: Path) -> dict[str, list[str]]:
     """It has no accents and few inflected forms. Entries with two stresses are left out."""
     found = defaultdict(list)
-    for line in (corpora / "ipa-dict/data/nl.txt").read_text(encoding="utf-8").splitlines():
-        spelt, ipa = line.lower().split("\t")
+    for cased, ipa in _entries(corpora):
+        spelt = cased.lower()
         if re.fullmatch("[a-z]{2,}", spelt) and ipa.count("'") == 1:
             said = _in_our_phones(spelt, ipa)
             if said not in found[spelt]:

@@ -30,6 +30,7 @@ class Language:
     model_input: int
     dictionary: str | None
     letter_model: str | None
+    compounds: str | None
     weak_words: dict[str, str]
     own_words: dict[str, str]
     possessive: str | None
@@ -60,7 +61,7 @@ def language(lang: str) -> Language:
     fields = tomllib.loads((_FOLDER / f"{code}.toml").read_text(encoding="utf-8"))
     voices = {name: Voice(**fields[name]) for name in ("voice", "second_voice") if name in fields}
     optional: dict[str, Any] = dict.fromkeys(
-        ("dictionary", "letter_model", "possessive", "second_voice")
+        ("dictionary", "letter_model", "compounds", "possessive", "second_voice")
     )
     optional |= {"variants": [], "weak_words": {}, "own_words": {}}
     fields = optional | fields | voices | {"code": code}

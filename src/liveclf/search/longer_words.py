@@ -3,16 +3,15 @@
 The CNN hears a boundary inside most compounds, so only a lexicon can tell.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 import numpy as np
 
 from liveclf.acoustic.hearing import Hearing
 from liveclf.acoustic.tokens import NUMBER
-from liveclf.lexicon import cmudict
+from liveclf.lexicon import compounds
 from liveclf.lexicon.language import language
 from liveclf.lexicon.phones import Pronunciation
-from liveclf.lexicon.spelling import normalise
 from liveclf.lexicon.wordlist import Target, WordList
 from liveclf.search.align import frame_scores
 from liveclf.search.patterns import Hit, Patterns, fixed, gap_scores
@@ -20,52 +19,60 @@ from liveclf.search.patterns import Hit, Patterns, fixed, gap_scores
 _LOOK_BACK, _MAX_WAIT = 30, 15  # steps
 _PAUSE = 14  # frames of silence; a stop's closure is shorter
 _LOWEST = -1.0  # the score, in nats, from which the other part counts as said
-_MOST = 100  # a part of more words than this, such as "son", goes with almost anything
+_LOWEST_LISTED = -4.0  # the same for a listed compound, whose other part is a whole word
+_NOT_A_COMPOUND = 0.2  # the chance that what sounds like "softball" was "soft ball"
 
-_LookUp = Callable[[str, Collection[Pronunciation]], tuple[Pronunciation, ...]]
+_LookUp = Callable[[Target, str], tuple[Pronunciation, ...]]
 
 
 class LongerWords:
-    def __init__(self, words: WordList) -> None:
-        self._lang = words.lang
-        self._has_dictionary = language(words.lang).dictionary is not None
+    def __init__(self, lang: str) -> None:
+        self._lang = lang
+        self._said_from = fixed(_LOWEST_LISTED if language(lang).compounds else _LOWEST)
         self._parts: dict[tuple[Target, _LookUp], Patterns | None] = {}
 
     def _other_parts(self, hit: Hit, look_up: _LookUp) -> Patterns | None:
         """Looked up when the word is first heard, so that a long list starts no slower."""
         if (key := (target := hit.pattern.target, look_up)) not in self._parts:
-            ways = look_up(normalise(target.word), target.ways) if self._has_dictionary else ()
+            ways = look_up(target, self._lang)
             listed = WordList((Target(target.word, ways),), self._lang, ())
-            self._parts[key] = Patterns.of(listed) if 0 < len(ways) <= _MOST else None
+            self._parts[key] = Patterns.of(listed) if ways else None
         return self._parts[key]
 
+    def whole_word_p(self, hearing: Hearing, hit: Hit, heard_until: int) -> float:
+        """The probability that the hit is no part of a longer word."""
+        is_part = self.end_in(hearing, hit) or self.start_with(hearing, hit, heard_until)
+        return _NOT_A_COMPOUND if is_part else 1.0
+
     def end_in(self, hearing: Hearing, hit: Hit) -> bool:
-        if not (hit.first and (patterns := self._other_parts(hit, cmudict.beginnings))):
-            return False
         frame = hit.first * hearing.frames_per_step
         if not hearing.is_sounding(frame - _PAUSE, frame).any():
             return False
-        tokens = patterns.token_scores(hearing.tokens[max(0, hit.first - _LOOK_BACK) : hit.first])
+        if not (patterns := self._other_parts(hit, compounds.beginnings)):
+            return False
+        first = max(hearing.first, hit.first - _LOOK_BACK)
+        tokens = patterns.token_scores(hearing.tokens[first : hit.first])
         paths = patterns.finished(patterns.advance(tokens, patterns.opening(tokens, 0)[:-1]))
         # Only blanks and the mistaken boundary may lie between the two parts.
         rest = np.cumsum(gap_scores(tokens)[::-1])[::-1]
-        return bool((paths + np.append(rest, 0)).max() > fixed(_LOWEST))
+        return bool((paths + np.append(rest, 0)).max() > self._said_from)
 
     def start_with(self, hearing: Hearing, hit: Hit, heard_until: int) -> bool | None:
         """None while the speech runs on as a longer word would. Most words need no such wait."""
         after = hearing.frames[
             (hit.last + 1) * hearing.frames_per_step - 1 : heard_until * hearing.frames_per_step
         ]
-        if not after[0].argmax() or not (patterns := self._other_parts(hit, cmudict.endings)):
+        if not after[:1].argmax(axis=1).any():
+            return False
+        if not (patterns := self._other_parts(hit, compounds.endings)):
             return False
         # From the boundary's own step, so that there is at least one.
         tokens = patterns.token_scores(hearing.tokens[hit.last : heard_until])
         entry = np.concatenate([[0], np.cumsum(gap_scores(tokens))])
         reached = patterns.advance(tokens, entry[:-1])
         spoken = np.flatnonzero(np.append(after.argmax(axis=1), 0) == 0)[0]
-        if patterns.finished(reached)[:, : spoken // hearing.frames_per_step + 4].max() > fixed(
-            _LOWEST
-        ):
+        in_speech = patterns.finished(reached)[:, : spoken // hearing.frames_per_step + 4]
+        if in_speech.max() > self._said_from:
             return True
         if spoken < len(after) or heard_until - hit.last > _MAX_WAIT:
             return False

@@ -9,17 +9,20 @@ from liveclf.acoustic.checker import Checker, Window
 from liveclf.acoustic.decoder import Transcript
 from liveclf.acoustic.hearing import Hearing
 from liveclf.acoustic.track import Track
+from liveclf.lexicon.language import language
 from liveclf.lexicon.phones import Pronunciation
 from liveclf.search.found import Found, locate
+from liveclf.search.longer_words import LongerWords
 from liveclf.search.patterns import Hit, Pattern, Patterns
 from liveclf.search.stream import Search
-from liveclf.spotting.evidence import fit_measures, stands_alone, word_measures
+from liveclf.spotting.evidence import fit_measures, sound_measures, stands_alone
 from liveclf.spotting.rivals import best_rivals
 from liveclf.spotting.schedule import Request
 from liveclf.spotting.text_evidence import TextEvidence, Written, is_real_word, spellings
 
 _SLACK_STEPS = 5  # by which two models may place the same word apart
 _LONG_WORD, _MISSPELT_PERCENT = 6, 70  # letters, and how alike two spellings are
+_WORTH_A_LOOK_UP = 0.1  # the probability from which a hit is compared with longer words
 _WORTH_WRITING = 0.01
 """The probability by sound from which the decoder is run."""
 _WORTH_SPELLING = 0.002
@@ -53,15 +56,21 @@ class CheckedRater:
             for text in spellings(items[0], self._lang)
         }
         self._trees: dict[str, Patterns] = {}
+        # In English, the decoder is the better judge of what is one word.
+        self._longer = LongerWords(self._lang) if language(self._lang).compounds else None
         # Loaded now, so that the first word does not wait for it.
         self._decoder = checker.decoder if patterns.items and not by_sound else None
 
     def rate(self, track: Track, request: Request) -> list[Found]:
         window = self._checker.hear(track, self._lang, request.steps)
-        return [
-            candidate.found.rated(self._probability(candidate))
-            for candidate in self.candidates(track, window, request)
-        ]
+        return [self._rated(each, request) for each in self.candidates(track, window, request)]
+
+    def _rated(self, candidate: Candidate, request: Request) -> Found:
+        found = candidate.found
+        said_p = self._probability(candidate)
+        if self._longer and said_p >= _WORTH_A_LOOK_UP:
+            said_p *= self._longer.whole_word_p(found.hearing, found.hit, request.steps.stop)
+        return found.rated(said_p)
 
     def _probability(self, candidate: Candidate) -> float:
         name = "confidence" if "text" in candidate.measures else "confidence_by_sound"
@@ -146,8 +155,7 @@ class CheckedRater:
             return
         by_checker = locate(window.hearing, self._lang, hit, request.steps.stop)
         by_cnn = locate(track.hearing, self._lang, cnn_hit, request.steps.stop)
-        measures = fit_measures(by_checker)
-        measures |= word_measures(track, self._lang, by_checker, request.steps.stop)
+        measures = sound_measures(track, self._lang, by_checker, request.steps.stop)
         measures |= {f"cnn_{name}": value for name, value in fit_measures(by_cnn).items()}
         candidates.append(Candidate(replace(by_checker, by_cnn=by_cnn), measures))
 

@@ -11,7 +11,6 @@ from liveclf.search.patterns import Hit
 from liveclf.spotting.evidence import sound_measures, stands_alone
 from liveclf.spotting.rivals import best_rivals
 
-_NOT_A_COMPOUND = 0.2  # the chance that what sounds like "softball" was "soft ball"
 _WORTH_A_WAIT = -6.0  # a hit's score, in nats
 
 
@@ -21,7 +20,7 @@ class QuickRater:
         self._confidence = confidence
         self._lang = words.lang
         self._needed = needed
-        self._longer = LongerWords(words)
+        self._longer = LongerWords(words.lang)
 
     def is_too_early(self, track: Track, hits: list[Hit], heard_until: int) -> bool:
         """Whether the best of these hits may yet turn out to start a longer word."""
@@ -39,8 +38,6 @@ class QuickRater:
         found = locate(hearing, self._lang, hit, heard_until)
         measures = sound_measures(track, self._lang, found, heard_until)
         said_p = float(self._confidence(measures))
-        if said_p >= self._needed and (
-            self._longer.end_in(hearing, hit) or self._longer.start_with(hearing, hit, heard_until)
-        ):
-            said_p *= _NOT_A_COMPOUND
+        if said_p >= self._needed:
+            said_p *= self._longer.whole_word_p(hearing, hit, heard_until)
         return replace(found.rated(said_p), is_alone=stands_alone(measures))
