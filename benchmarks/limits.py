@@ -31,31 +31,23 @@ _MANY_OUTPUTS = 40_000  # so that the weights outgrow the caches, as the decoder
 
 @dataclass(frozen=True)
 class Peaks:
-    """Multiplications a second, in plain matrix products."""
+    """Multiplications a second, in plain matrix products with 8-bit weights."""
 
-    floats: float
-    bytes: float
-    bytes_for_one_row: float
+    many_rows: float
+    one_row: float
     """Each weight is read from memory for a single multiplication."""
 
     @classmethod
     def measure(cls) -> Peaks:
-        return cls(
-            _peak(_SIDE, _SIDE, np.float32),
-            _peak(_SIDE, _SIDE, np.int8),
-            _peak(1, _MANY_OUTPUTS, np.int8),
-        )
+        return cls(_peak(_SIDE, _SIDE), _peak(1, _MANY_OUTPUTS))
 
 
-def _product(rows: int, weights: np.ndarray) -> Callable[[], None]:
-    """A LiteRT model of one matrix product, whose input and output are floats."""
-    outputs, inputs = weights.shape
-    matrix = schema.TensorT(shape=[outputs, inputs], buffer=1)
-    if weights.dtype == np.int8:
-        matrix.type = schema.TensorType.INT8
-        matrix.quantization = schema.QuantizationParametersT(
-            scale=[0.01] * outputs, zeroPoint=[0] * outputs
-        )
+def _product(rows: int, inputs: int, outputs: int) -> Callable[[], None]:
+    """A LiteRT model of one matrix product, with floats around 8-bit weights as in the networks."""
+    scales = schema.QuantizationParametersT(scale=[0.01] * outputs, zeroPoint=[0] * outputs)
+    matrix = schema.TensorT(
+        [outputs, inputs], schema.TensorType.INT8, buffer=1, quantization=scales
+    )
     operator = schema.OperatorT(
         inputs=[0, 1, -1],
         outputs=[2],
@@ -68,7 +60,7 @@ def _product(rows: int, weights: np.ndarray) -> Callable[[], None]:
         version=3,
         operatorCodes=[schema.OperatorCodeT(deprecatedBuiltinCode=code, builtinCode=code)],
         subgraphs=[schema.SubGraphT(tensors, inputs=[0], outputs=[2], operators=[operator])],
-        buffers=[schema.BufferT(), schema.BufferT(data=weights.view(np.uint8).ravel())],
+        buffers=[schema.BufferT(), schema.BufferT(data=np.ones(outputs * inputs, np.uint8))],
     )
     builder = flatbuffers.Builder()
     builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
@@ -78,8 +70,8 @@ def _product(rows: int, weights: np.ndarray) -> Callable[[], None]:
     return interpreter.invoke
 
 
-def _peak(rows: int, outputs: int, kind: type) -> float:
-    multiply = _product(rows, np.ones((outputs, _SIDE), kind))
+def _peak(rows: int, outputs: int) -> float:
+    multiply = _product(rows, _SIDE, outputs)
     times = []
     for _ in range(10):
         began = time.process_time()

@@ -69,9 +69,9 @@ def _column(talk: np.ndarray, size: int, quick: bool, peaks: Peaks) -> dict[str,
         work.clear()
         spent = _sampled(pipeline, talk)
     limits = {
-        "CNN": seconds * CNN_PER_SECOND / peaks.floats,
-        ENCODER: work["encoder"] / peaks.bytes,
-        DECODER: work["decoder"] / peaks.bytes_for_one_row,
+        "CNN": seconds * CNN_PER_SECOND / peaks.many_rows,
+        ENCODER: work["encoder"] / peaks.many_rows,
+        DECODER: work["decoder"] / peaks.one_row,
     }
     spent["In all"] = spent.total()
     limits["In all"] = sum(limits.values())
@@ -89,7 +89,6 @@ def stages(inputs: Inputs) -> str:
     rows = [[name, *(column.get(name, "") for column in columns)] for name in names]
     return (
         f"{markdown(['Stage', *COLUMNS], rows)}\n\nIn a plain matrix product, this core does "
-        f"{peaks.floats / 1e9:.0f} billion multiplications a second in floats, "
-        f"{peaks.bytes / 1e9:.0f} billion in 8 bits, and {peaks.bytes_for_one_row / 1e9:.0f} "
-        "billion in 8 bits when it has to read each weight for a single one."
+        f"{peaks.many_rows / 1e9:.0f} billion multiplications a second, or "
+        f"{peaks.one_row / 1e9:.0f} billion when it has to read each weight for a single one."
     )

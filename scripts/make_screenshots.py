@@ -103,7 +103,7 @@ def teacher() -> None:
         History(learner).add(made_up_week(learner))
         run("practice", "--learner", learner, "--export", f"exports/{learner}.csv")
     run("class", "exports")
-    photograph("class.html", "class", 900)
+    photograph("class.html", "class", 858)
 
 
 def evaluation() -> None:
@@ -111,12 +111,12 @@ def evaluation() -> None:
     rng = np.random.default_rng(0)
     for word in ("ball", "doll", "tall", "wet", "vet"):
         Path("clips", word).mkdir(parents=True)
-        for number, noise in enumerate(np.geomspace(0.003, 0.1, 8)):
+        for number, noise in enumerate(np.geomspace(0.03, 0.25, 8)):
             voice = soxr.resample(clip(word), rng.uniform(0.9, 1.1), 1)
             noisy = voice + rng.normal(0, noise, len(voice))
-            soundfile.write(f"clips/{word}/{number}.wav", noisy / 2, RATE)
+            soundfile.write(f"clips/{word}/{number}.wav", noisy / 4, RATE)
     run("evaluate", "clips", "--out", "evaluation.html")
-    photograph("evaluation.html", "evaluation", 800)
+    photograph("evaluation.html", "evaluation", 900)
 
 
 def main() -> None:

@@ -157,7 +157,7 @@ def calibration(points: Sequence[tuple[float, float, int]], what: str) -> str:
     (predicted, observed, clips) = np.array(points).T
     axes.plot([0, 1], [0, 1], color=_FAINT, linestyle="--")
     axes.scatter(predicted, observed, 15 + 300 * clips / clips.sum(), _INK, clip_on=False)
-    axes.set(
-        xlim=(0, 1), ylim=(0, 1), xlabel=f"Predicted probability of {what}", ylabel="Observed share"
-    )
+    limits = (0, 1.05)  # with room for a large dot at 1
+    axes.set(xlim=limits, ylim=limits)
+    axes.set(xlabel=f"Predicted probability of {what}", ylabel="Observed share")
     return _svg(axes)
