@@ -429,6 +429,19 @@ def test_help_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+def test_a_quick_replay_loads_nothing_that_only_other_modes_need():
+    code = (
+        "import atexit, sys, liveclf.cli.app as app;"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); app.main()"
+    )
+    arguments = ["replay", write_speech("a.wav", "ball"), "--words", "ball", "--quick"]
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+    assert "ball" in done.stdout
+    loaded = set(done.stderr.split())
+    assert "numpy" in loaded
+    assert not loaded & {"scipy", "rapidfuzz", "numpy.ma", "textual", "av", "sounddevice"}
+
+
 def test_shards_keep_each_others_failures_and_never_mix_settings(corpus):
     Path("corpus/a/00.wav").touch()
     run(*corpus, "--shard", "1/2", status=1)

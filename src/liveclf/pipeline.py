@@ -1,7 +1,7 @@
 """Samples in, events out: resample, VAD, MFCC, CNN, search and checker, then describe.
 
 A pipeline reads no clock and writes nothing, and its events never depend on how the samples were
-cut up.
+cut up. What only some settings need is imported when they do, for a quick start.
 """
 
 import math
@@ -24,8 +24,6 @@ from liveclf.prosody.baselines import Baseline, Baselines
 from liveclf.prosody.meter import ProsodyMeter
 from liveclf.prosody.utterances import MAX_UTTERANCE_STEPS
 from liveclf.search.patterns import Patterns
-from liveclf.spotting.checked import CheckedRater
-from liveclf.spotting.one_word import OneWord
 from liveclf.spotting.own_words import OwnWords
 from liveclf.spotting.quick import QuickRater
 from liveclf.spotting.schedule import WORTH_CHECKING, WORTH_CHECKING_TRANSCRIBED
@@ -79,11 +77,16 @@ class Pipeline:
         self.sensitivity = sensitivity
         self.checker = None if quick else self.model.checker
         patterns = Patterns.of(self.words, 0 if quick else _CHECKED_LEEWAY)
-        by_sound = recogniser is not None  # it does the work of Whisper's decoder, and better
+        checked = None
+        if self.checker:
+            from liveclf.spotting.checked import CheckedRater
+
+            by_sound = recogniser is not None  # it does the work of Whisper's decoder, and better
+            checked = CheckedRater(self.checker, patterns, by_sound)
         self.steps = Steps(
             patterns,
             QuickRater(self.model.heads["confidence"], self.words, 1 - sensitivity),
-            CheckedRater(self.checker, patterns, by_sound) if self.checker else None,
+            checked,
             OwnWords(self.model.word_probes, self.checker, patterns),
             Describer(self.model, self.checker, self.words),
             needed=1 - sensitivity,
@@ -96,7 +99,6 @@ class Pipeline:
         self.reset(rate)
 
     def _transcribing(self, recogniser: Recogniser) -> Callable[[], Transcriber]:
-        """Imported here, since SciPy would add a third to every other run's start."""
         from liveclf.transcription.revise import Reviser
         from liveclf.transcription.transcriber import Transcriber
 
@@ -177,6 +179,8 @@ class Pipeline:
         return events
 
     def _name_clip(self) -> list[Speech]:
+        from liveclf.spotting.one_word import OneWord
+
         track = self._track(0)
         track.feed(np.concatenate(self._clip), last=True)
         describer = self.steps.describer

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from liveclf.acoustic.summary import SUMMARY_FRAMES
 from liveclf.acoustic.track import Track
@@ -12,12 +13,14 @@ from liveclf.prosody.meter import ProsodyMeter
 from liveclf.search.found import Found
 from liveclf.search.patterns import Hit, Patterns
 from liveclf.search.stream import Search
-from liveclf.spotting.checked import CheckedRater
 from liveclf.spotting.own_words import OwnWords
 from liveclf.spotting.quick import QuickRater
 from liveclf.spotting.rivals import settle
 from liveclf.spotting.schedule import Schedule
 from liveclf.units import Floats
+
+if TYPE_CHECKING:
+    from liveclf.spotting.checked import CheckedRater
 
 _SURE = 0.9  # the CNN's confidence from which a lone word needs no checker
 _RIVAL_FORM = 0.5  # the probability from which "cats" leaves doubt about "cat"

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from liveclf.recording.annotation import Annotation, Said
-from liveclf.recording.corrections import Corrector
 from liveclf.recording.derived import may_be_corrected
 from liveclf.recording.draft import Draft, word_id
 from liveclf.recording.edits import (
@@ -18,7 +17,6 @@ from liveclf.recording.edits import (
     RemoveWord,
     WordEdit,
 )
-from liveclf.recording.folder import open_folder
 from liveclf.recording.manifest import NAME, Manifest
 from liveclf.recording.textgrid import Interval, interval
 from liveclf.recording.writer import AUDIO, EVENTS
@@ -45,6 +43,9 @@ class EarlierSession:
         if (path / EVENTS).exists():
             marks = Annotation.read(path / EVENTS, manifest.seconds, manifest.format)
             if manifest.seconds and (manifest.checked or may_be_corrected(path, marks)):
+                from liveclf.recording.corrections import Corrector
+                from liveclf.recording.folder import open_folder
+
                 corrector = Corrector(folder := open_folder(path))
                 corrector.apply(corrections := corrector.read())
                 return cls(manifest, marks, folder.annotation, corrections.edits)

@@ -14,7 +14,6 @@ from liveclf.audio.source import Source
 from liveclf.batch.earlier import EarlierSession
 from liveclf.batch.jobs import Job, path_from
 from liveclf.batch.progress import Progress
-from liveclf.batch.redo import clear
 from liveclf.errors import LiveclfError, explain
 from liveclf.events import Event
 from liveclf.lexicon.wordlist import WordList
@@ -24,7 +23,6 @@ from liveclf.prosody.baselines import Baseline
 from liveclf.recording.annotation import Annotation
 from liveclf.recording.audio_identity import has_content, has_size, identity, is_untouched
 from liveclf.recording.derived import DERIVED, write_derived
-from liveclf.recording.editor import Editor
 from liveclf.recording.edits import EDITS
 from liveclf.recording.manifest import NAME, Manifest, model_file_of, settings_of
 from liveclf.recording.transcribed import current_events
@@ -103,6 +101,8 @@ class Replayer:
         marks = earlier.marks if earlier else None
         kept = None
         if job.folder:
+            from liveclf.batch.redo import clear
+
             self.pipeline.reset(source.rate)  # refuses a rate before any file exists
             manifest = self._manifest(job, job.folder, source, earlier)
             job.folder.mkdir(parents=True, exist_ok=True)
@@ -159,6 +159,8 @@ def show_corrections(session: Session) -> None:
     """Put those that a finished replay carried over into its TextGrid."""
     kept = session.recording
     if kept and kept.manifest.seconds is not None and (kept.folder / EDITS).exists():
+        from liveclf.recording.editor import Editor
+
         Editor(kept.folder).export()
 
 

@@ -53,6 +53,13 @@ app.command("words")(setup.show_words)
 app.command()(setup.devices)
 
 
+def _keep_only_command(named: list[str]) -> None:
+    """Typer builds the options of every command that it has, whichever one is run."""
+    for command in app.registered_commands:
+        if command.callback and [command.name or command.callback.__name__] == named:
+            app.registered_commands = [command]
+
+
 def main() -> None:
     # The matrices are small: more threads only cost time, and fight with --jobs.
     for library in ("OPENBLAS", "MKL"):
@@ -60,6 +67,7 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     arguments = sys.argv[1:]
     set_encodings(as_json="--json" in arguments)
+    _keep_only_command(arguments[:1])
     if sys.platform == "win32":
         arguments = [windows.with_home(argument) for argument in arguments]
         for command in app.registered_commands:

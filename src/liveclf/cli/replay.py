@@ -11,12 +11,9 @@ from pathlib import Path
 
 from liveclf.audio.files import AudioFile
 from liveclf.audio.paced import SPEEDS, Paced
-from liveclf.audio.pipe import Pipe
 from liveclf.batch.jobs import Job, find_jobs
 from liveclf.batch.pool import run_jobs
 from liveclf.batch.replayer import Options, Outcome, Replayer, show_corrections
-from liveclf.batch.summary import keep_error, write_summary
-from liveclf.cli.listen import live_session
 from liveclf.cli.running import run_dashboard, run_printing, stop_on_signals, wants_dashboard
 from liveclf.cli.words import load_setup
 from liveclf.errors import UsageError, about
@@ -75,6 +72,9 @@ def run_replay(
                 "- reads audio piped to standard input, and stands alone. Pipe raw PCM in, "
                 "or name files."
             )
+        from liveclf.audio.pipe import Pipe
+        from liveclf.cli.listen import live_session
+
         session = live_session(Pipe(rate), replayer.pipeline, speaker, out, save=out is not None)
         run_printing(session, as_json, stop, "-")
         return 0
@@ -112,6 +112,8 @@ def _replay_all(
     )
     progress = _Progress(mine) if not alone and not (console and sys.stdout.isatty()) else None
     states = Counter[str]()
+    if out and not alone:
+        from liveclf.batch.summary import keep_error, write_summary
     try:
         for outcome in outcomes:
             states[outcome.state] += 1

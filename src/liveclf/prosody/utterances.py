@@ -15,7 +15,7 @@ def speaking(hearing: Hearing, steps: range) -> list[bool]:
     """Whether a phone was heard in most of each step."""
     size = hearing.frames_per_step
     frames = hearing.is_sounding(steps.start * size, steps.stop * size).reshape(-1, size)
-    return list((frames.mean(axis=1) > 0.5).tolist())
+    return list((2 * frames.sum(axis=1) > size).tolist())
 
 
 def is_speech(hearing: Hearing, first: int, end: int) -> bool:
