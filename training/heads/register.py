@@ -17,7 +17,7 @@ from liveclf.events import Prosody, Utterance
 from liveclf.pipeline import Pipeline
 from liveclf.prosody.baselines import Baseline, baseline_of, learnt_baseline, style
 from liveclf.prosody.meter import Measured
-from liveclf.prosody.register import head_inputs, judge_register
+from liveclf.prosody.register import head_inputs, is_register_in_doubt, judge_register
 from liveclf.units import RATE
 from training import augment
 from training.heads.fitting import Sources, clips, fit_head
@@ -181,7 +181,10 @@ def report(rows: list[dict]) -> None:
                     continue
                 said = Measured(row["seconds"], Prosody(**row["prosody"]))
                 voters = [Voter(its, row[card]) for card, its in heads.items()]
-                for mode, asked in (("default", voters), ("quick", voters[:1])):
+                by_default = (
+                    voters if is_register_in_doubt(voters[0], said, baseline) else voters[:1]
+                )
+                for mode, asked in (("default", by_default), ("quick", voters[:1])):
                     if (p := judge_register(asked, 0, said, baseline)[0]) is not None:
                         clip = mother, row["register"], row["file"]
                         by_clip[mode][clip].append((p, row["whole"]))
