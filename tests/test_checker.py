@@ -1,10 +1,11 @@
 """The checker's files, and what its decoder makes of a synthetic sentence."""
 
 import json
+import math
 from unittest.mock import Mock
 
 import pytest
-from helpers import demo, events_of, words_in
+from helpers import demo, events_of, speech, words_in
 
 from liveclf import LiveclfError, Pipeline
 from liveclf.acoustic import checker
@@ -108,6 +109,20 @@ def test_hopeless_rivals_are_not_spelt_out_and_the_words_stay_the_same(model, mo
     take.reset_mock()
     monkeypatch.setattr("liveclf.spotting.checked._WORTH_SPELLING_OUT", 0)
     assert words_in(events_of(pipeline, demo(end=3.5))) == ["cup", "table"]
+    assert pruned < take.call_count
+
+
+def test_one_word_spells_out_only_the_forms_that_can_still_win(model, monkeypatch):
+    take = Mock(wraps=model.checker.decoder.take)
+    monkeypatch.setattr(model.checker.decoder, "take", take)
+    pipeline = Pipeline("cup,cap,cub,cop,cut,pup", one_word=True, model=model)
+    word, _ = events_of(pipeline, speech("cup"))
+    pruned = take.call_count
+    take.reset_mock()
+    monkeypatch.setattr("liveclf.spotting.one_word._SPELLING_BEAM", math.inf)
+    exact, _ = events_of(pipeline, speech("cup"))
+    assert word.word == exact.word == "cup"
+    assert word.confidence == pytest.approx(exact.confidence, abs=0.02)
     assert pruned < take.call_count
 
 

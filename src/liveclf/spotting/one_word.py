@@ -19,6 +19,7 @@ from liveclf.spotting.text_evidence import TextEvidence, is_real_word
 _STRAY_COST = 3.0  # nats, for a sound that is not part of the word
 _SHORTLIST = 8  # forms
 _BEAM = 12.0  # nats; a form that sounds this much worse than the best is out of the running
+_SPELLING_BEAM = 5.0  # nats; a form this far behind moves the confidence by under 0.01
 _NO_TEXT = {"text": -7.0, "text_rarity": 10.0}  # those of a common word that is half likely
 _LEAST_PHONES = 0.5  # expected in a clip that holds speech
 _AROUND_FRAMES, _LONGEST_FRAMES = 100, 1200  # what the checker hears of a long clip
@@ -36,7 +37,7 @@ class OneWord:
 
     def name(self, track: Track) -> Found | None:
         """The likeliest listed word, unless the clip holds no speech."""
-        options = self.options(track)
+        options = self.options(track, _SPELLING_BEAM)
         if not options:
             return None
         head = self._checker.heads["one_word"] if self._checker else _BY_CNN
@@ -48,8 +49,11 @@ class OneWord:
         said_p = 1 - float(np.exp(-total))
         return replace(found, said_p=said_p, confidence=round(confidence, 3))
 
-    def options(self, track: Track) -> list[Option]:
-        """The few forms that fit best, with every model's evidence."""
+    def options(self, track: Track, spelling_beam: float = math.inf) -> list[Option]:
+        """The few forms that fit best, with every model's evidence.
+
+        A form whose first token leaves it `spelling_beam` nats behind is judged by that token.
+        """
         steps = range(track.hearing.tokens.end)
         if np.exp(track.hearing.tokens[0 : steps.stop][:, IS_PHONE]).sum() < _LEAST_PHONES:
             return []
@@ -70,7 +74,7 @@ class OneWord:
                 shortlist.setdefault(pattern.form, i)
         options = self._aligned(hearings, hits, steps, list(shortlist.values()))
         if self._checker and window:
-            self._add_text(options, self._checker, window)
+            self._add_text(options, self._checker, window, spelling_beam)
         return options
 
     @staticmethod
@@ -116,7 +120,9 @@ class OneWord:
             options.append((found, measures))
         return options
 
-    def _add_text(self, options: list[Option], checker: Checker, window: Window) -> None:
+    def _add_text(
+        self, options: list[Option], checker: Checker, window: Window, beam: float
+    ) -> None:
         """Whisper writes real words. If a made-up one is in the running, it has no vote."""
         lang = self._patterns.lang
         for _, measures in options:
@@ -125,8 +131,21 @@ class OneWord:
             return
         transcript = Transcript(checker.decoder, window.encoded, lang, until=-1)
         text = TextEvidence(checker.decoder, transcript, lang)
+        placed = []
         for found, measures in options:
             pattern = found.hit.pattern
             if word := text.place(pattern, None):
-                measures["text"] = text.log_prob(pattern, word)
+                measures["text"] = text.opening(pattern, word)
                 measures["text_rarity"] = text.rarity(pattern)
+                placed.append((pattern, word, measures))
+
+        def logit(measures: dict[str, float]) -> float:
+            return float(checker.heads["one_word"].logits(measures)[0])
+
+        # The rest of a spelling can only make it less likely.
+        best = -math.inf
+        for pattern, word, measures in sorted(placed, key=lambda its: -logit(its[2])):
+            if logit(measures) < best - beam:
+                break
+            measures["text"] = text.log_prob(pattern, word)
+            best = max(best, logit(measures))

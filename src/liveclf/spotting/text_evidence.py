@@ -57,6 +57,7 @@ class TextEvidence:
         self._decoder = decoder
         self._transcript = transcript
         self._lang = lang
+        self._spelt: dict[tuple[str, str], list[tuple[int, ...]]] = {}
         words = transcript.words()
         firsts = [transcript.choices[at].frame for at in words]
         ends = [*firsts[1:], firsts[-1] + _LAST_WORD_FRAMES]
@@ -66,23 +67,25 @@ class TextEvidence:
         ]
 
     def _tokens(self, pattern: Pattern) -> list[tuple[int, ...]]:
-        texts = spellings(pattern, self._lang)
-        cased = (case for text in texts for case in (text, text.capitalize()))
-        return [tokens for text in cased if (tokens := self._decoder.spell(text))]
+        if (key := (pattern.target.word, pattern.form)) not in self._spelt:
+            texts = spellings(pattern, self._lang)
+            cased = (case for text in texts for case in (text, text.capitalize()))
+            self._spelt[key] = list(filter(None, map(self._decoder.spell, cased)))
+        return self._spelt[key]
 
-    def _opening(self, options: list[tuple[int, ...]], word: Written) -> float:
-        """The log probability that the best of those spellings starts in that word's place."""
+    def opening(self, pattern: Pattern, word: Written) -> float:
+        """The log probability that this form's best spelling starts in that word's place."""
         log_probs = self._transcript.choices[word.at].log_probs
-        return max(HOPELESS, *(float(log_probs[tokens[0]]) for tokens in options))
+        return max(HOPELESS, *(float(log_probs[tokens[0]]) for tokens in self._tokens(pattern)))
 
     def place(self, pattern: Pattern, frame: float | None) -> Written | None:
         """The written word for which this one would stand. None if Whisper cannot spell it."""
-        if not (options := self._tokens(pattern)):
+        if not self._tokens(pattern):
             return None
 
         def fit(word: Written) -> float:
             miss = 0 if frame is None else word.miss(frame)
-            return self._opening(options, word) + _likeness(pattern.form, word.text) - miss
+            return self.opening(pattern, word) + _likeness(pattern.form, word.text) - miss
 
         return max(self.written, key=fit)
 
@@ -113,7 +116,7 @@ class TextEvidence:
         letters = normalise(pattern.form).replace(" ", "")
         nearby = self._likeness_nearby(letters, first, end)
         is_written = word.text in spellings(pattern, self._lang)
-        opening = self._opening(self._tokens(pattern), word)
+        opening = self.opening(pattern, word)
         return {
             "text": opening,
             "text_start": opening,
