@@ -112,6 +112,17 @@ def test_hopeless_rivals_are_not_spelt_out_and_the_words_stay_the_same(model, mo
     assert pruned < take.call_count
 
 
+def test_a_plain_lone_word_does_not_wait_for_the_decoder(model, monkeypatch):
+    take = Mock(wraps=model.checker.decoder.take)
+    monkeypatch.setattr(model.checker.decoder, "take", take)
+    monkeypatch.setattr("liveclf.stretch._SURE", 2.0)  # so that the CNN never answers alone
+    pipeline = Pipeline("banana,table", model=model)
+    assert words_in(events_of(pipeline, speech("banana"))) == ["banana"]
+    assert not take.called
+    assert words_in(events_of(pipeline, demo(end=3.5))) == ["table"]
+    assert take.called
+
+
 def test_one_word_spells_out_only_the_forms_that_can_still_win(model, monkeypatch):
     take = Mock(wraps=model.checker.decoder.take)
     monkeypatch.setattr(model.checker.decoder, "take", take)

@@ -23,6 +23,7 @@ from liveclf.spotting.text_evidence import TextEvidence, Written, is_real_word, 
 _SLACK_STEPS = 5  # by which two models may place the same word apart
 _LONG_WORD, _MISSPELT_PERCENT = 6, 70  # letters, and how alike two spellings are
 _WORTH_A_LOOK_UP = 0.1  # the probability from which a hit is compared with longer words
+_SURE_BY_SOUND, _WEAK_RIVAL = 0.9, 0.1  # probabilities
 _WORTH_WRITING = 0.01
 """The probability by sound from which the decoder is run."""
 _WORTH_SPELLING = 0.002
@@ -63,7 +64,8 @@ class CheckedRater:
 
     def rate(self, track: Track, request: Request) -> list[Found]:
         window = self._checker.hear(track, self._lang, request.steps)
-        return [self._rated(each, request) for each in self.candidates(track, window, request)]
+        candidates = self.candidates(track, window, request, trusts_sound=True)
+        return [self._rated(candidate, request) for candidate in candidates]
 
     def _rated(self, candidate: Candidate, request: Request) -> Found:
         found = candidate.found
@@ -76,8 +78,13 @@ class CheckedRater:
         name = "confidence" if "text" in candidate.measures else "confidence_by_sound"
         return float(self._checker.heads[name](candidate.measures))
 
-    def candidates(self, track: Track, window: Window, request: Request) -> list[Candidate]:
-        """What the phone head finds, what the CNN found, and what the decoder writes."""
+    def candidates(
+        self, track: Track, window: Window, request: Request, trusts_sound: bool = False
+    ) -> list[Candidate]:
+        """What the phone head finds, what the CNN found, and what the decoder writes.
+
+        With `trusts_sound`, a lone word that is plain from its sound does not wait for the decoder.
+        """
         hearing = window.hearing
         search = Search(self._patterns, hearing.first)
         groups = search.feed(hearing.tokens[hearing.first : hearing.tokens.end]).values()
@@ -87,7 +94,7 @@ class CheckedRater:
             self._add(candidates, track, window, request, hit.pattern, hit.first, hit.last)
         by_sound = [self._probability(candidate) for candidate in candidates]
         likely = [c for c, p in zip(candidates, by_sound, strict=True) if p >= _WORTH_WRITING]
-        if not (self._decoder and likely):
+        if not (self._decoder and likely) or (trusts_sound and self._is_plain(likely)):
             return candidates
         until = max(candidate.found.end for candidate in likely) - hearing.first_frame
         candidates = [c for c, p in zip(candidates, by_sound, strict=True) if p >= _WORTH_SPELLING]
@@ -105,6 +112,16 @@ class CheckedRater:
                     self._add(candidates, track, window, request, pattern, best.first, best.last)
         with_text = (self._with_text(candidate, text, owners) for candidate in candidates)
         return list(filter(None, with_text))
+
+    def _is_plain(self, likely: list[Candidate]) -> bool:
+        """Whether these are one sure word that stands alone, and only weak rivals to it."""
+        best, *others = sorted(likely, key=self._probability, reverse=True)
+        return (
+            stands_alone(best.measures)
+            and self._probability(best) >= _SURE_BY_SOUND
+            and all(other.found.hit.meets(best.found.hit) for other in others)
+            and all(self._probability(other) < _WEAK_RIVAL for other in others)
+        )
 
     def _nearest_spelling(self, text: str) -> Pattern | None:
         """Whisper may misspell a long word, above all in Dutch."""
