@@ -38,7 +38,7 @@ class Size:
     talk_seconds: int
     """Of the talk that is replayed with each list."""
     long_seconds: int
-    """Of the longest recordings that are compared with a peer."""
+    """Of the recording that shows how time and memory grow."""
     live_seconds: int
     """Of the talk that is played in real time."""
     clips: int
@@ -49,7 +49,7 @@ class Size:
 
 SIZES = {
     "tiny": Size(talk_seconds=4, long_seconds=20, live_seconds=8, clips=20, runs=1),
-    "short": Size(talk_seconds=120, long_seconds=600, live_seconds=45, clips=100, runs=3),
+    "short": Size(talk_seconds=120, long_seconds=600, live_seconds=40, clips=100, runs=3),
     "long": Size(talk_seconds=600, long_seconds=6000, live_seconds=300, clips=1000, runs=5),
 }
 

@@ -55,7 +55,7 @@ def _corpus(inputs: Inputs) -> Path:
 def replay(inputs: Inputs) -> str:
     size = inputs.size
     lists = list(LISTS.values())
-    read_seconds = min(READ_SECONDS, size.long_seconds)
+    read_seconds = min(READ_SECONDS, size.long_seconds // 2)
     read = inputs.wav("read", joined(inputs.rows("background"))[: read_seconds * RATE])
     corpus = _corpus(inputs)
     rows = [
