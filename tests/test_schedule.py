@@ -4,13 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from planted import found, hearing
 
-from liveclf.spotting.schedule import WORTH_CHECKING, Schedule
+from liveclf.spotting.schedule import Schedule
+
+WORTH_CHECKING = 0.01
 
 TALK = hearing(sounding_from=0)
 
 
 def waiting_for(*words, heard=TALK):
-    schedule = Schedule(heard)
+    schedule = Schedule(heard, WORTH_CHECKING)
     schedule.add(list(words))
     return schedule
 

@@ -20,7 +20,6 @@ from helpers import (
 from sounds import cry
 
 from liveclf import Pipeline
-from liveclf.acoustic.model import Model
 from liveclf.practice.history import History
 from liveclf.prosody import speakers
 from liveclf.recording.corrections import apply_corrections
@@ -211,8 +210,6 @@ def test_a_format_2_model_keeps_its_own_register():
     assert of_type(events_of(pipeline, demo(end=3.5)), "utterance")[0].register_p > 0.5
 
 
-def test_a_format_1_model_on_the_shipped_cnn_learns_to_turn_down_a_cry(model):
-    old_heads = ("confidence", "phone_error", "word_error", "register", "register_with_baseline")
-    card = model.card | {"format": 1, "heads": {n: model.card["heads"][n] for n in old_heads}}
-    pipeline = Pipeline("cup", quick=True, model=Model(model.tflite, card))
+def test_a_format_1_model_turns_down_a_cry_with_the_checkers_help():
+    pipeline = Pipeline("cup", model=shutil.make_archive("lab", "zip", STORED / "model"))
     assert [event.voice for event in events_of(pipeline, cry())] == ["infant"]

@@ -42,15 +42,12 @@ FEATURES = {
 
 
 def _upgraded(card: Card) -> Card:
-    """A model of format 1 gains the heads that it lacks, if its CNN is the shipped one."""
+    """In format 1, a lab's own register took the place of the shipped one."""
     if card["format"] != 1:
         return card
     heads = dict(card["heads"])
     if "register_with_baseline" not in heads:  # `train` took it away with the shipped register
         heads["own_register"] = heads["register"]
-    newest = json.loads((cards.shipped() / _FILES[1]).read_bytes())
-    if newest["sha256"] == card["sha256"]:
-        heads |= newest["heads"]
     return card | {"format": FORMAT, "heads": heads}
 
 

@@ -28,6 +28,7 @@ class Language:
 
     code: str
     model_input: int
+    worth_checking: float
     dictionary: str | None
     letter_model: str | None
     compounds: str | None

@@ -6,10 +6,8 @@ from liveclf.acoustic.hearing import Hearing
 from liveclf.acoustic.tokens import WORD_END
 from liveclf.search.found import Found
 
-WORTH_CHECKING = 0.005
-"""The CNN's probability from which the checker listens. Lower finds more, and takes longer."""
 WORTH_CHECKING_TRANSCRIBED = 0.05
-"""The same beside a recogniser, which points out the words that the CNN barely hears."""
+"""Above any language's `worth_checking`: a recogniser points out what the CNN barely hears."""
 # All in steps of 30 ms.
 _MOST_BEFORE, _LEAST_BEFORE, _AFTER = 38, 22, 18  # the decoder's context around the CNN's hits
 _LONGEST_WAIT = 58  # so that a word inside talk is out within about two seconds
@@ -32,7 +30,8 @@ class Request:
 class Schedule:
     """Follows one stretch of speech."""
 
-    def __init__(self, hearing: Hearing, worth_checking: float = WORTH_CHECKING) -> None:
+    def __init__(self, hearing: Hearing, worth_checking: float) -> None:
+        """The checker listens where the CNN's probability of a word reaches `worth_checking`."""
         self._worth_checking = worth_checking
         self._hearing = hearing
         self._checked_until = 0
