@@ -33,6 +33,12 @@ def test_a_quick_pipeline_never_loads_the_checker(monkeypatch, one_word):
     assert words_in(events_of(pipeline, speech("cup") if one_word else demo(end=3.5))) == ["cup"]
 
 
+def test_the_cnn_alone_is_more_sensitive_unless_a_sensitivity_is_given(model):
+    assert Pipeline("cup", model=model).sensitivity == 0.5
+    assert Pipeline("cup", model=model, quick=True).sensitivity == 0.7
+    assert Pipeline("cup", model=model, quick=True, sensitivity=0.5).sensitivity == 0.5
+
+
 def test_quick_replay_needs_no_usable_checker_in_its_workers_either(cnn_only):
     (cnn_only / "checker.json").write_text('{"format": 0}')
     for name in ("ball", "cup"):

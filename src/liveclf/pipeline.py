@@ -58,7 +58,7 @@ class Pipeline:
         lang: str | None = None,
         rate: float = RATE,
         one_word: bool = False,
-        sensitivity: float = 0.5,
+        sensitivity: float | None = None,
         pause: float = 0.6,
         quick: bool = False,
         model: Model | Path | str | None = None,
@@ -66,6 +66,8 @@ class Pipeline:
     ) -> None:
         self.model = model if isinstance(model, Model) else Model.load(model)
         self.words = words if isinstance(words, WordList) else self.model.word_list(words, lang)
+        if sensitivity is None:
+            sensitivity = self.model.usual_sensitivity(quick)
         if not 0 < number(sensitivity, "sensitivity") < 1:
             raise UsageError(
                 f"A sensitivity of {sensitivity} is out of range. Give one between 0 and 1."

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -31,6 +32,8 @@ from training.checker.frozen import frozen_encoder
 from training.checker.head import HEAD_WEIGHTS
 from training.checker.whisper import POSITIONS, Whisper, mel_filters
 from training.cnn import train as train_cnn
+from training.cnn.export import load_network
+from training.cnn.network import STARTING_WEIGHTS, Network
 
 WORDS = ("banana", "cat", "doll", "moon", "red", "wet")
 SENTENCES, COMMAND_CLIPS = 36, 3
@@ -152,6 +155,15 @@ def test_a_cnn_trained_on_from_a_release_is_exported_and_finds_words(corpora, al
     assert model.card["heads"] == before["heads"]
     pipeline = Pipeline(["banana", "moon"], quick=True, model=model)
     assert words_in(events_of(pipeline, speech("moon", "cat", "banana"))) == ["moon", "banana"]
+
+
+def test_a_cnn_that_went_on_from_an_export_is_averaged_with_its_start():
+    start, end = Network().state_dict(), Network().state_dict()
+    torch.save(start, STARTING_WEIGHTS)
+    states = [{f"network.{name}": value for name, value in end.items()}]
+    torch.save({"states": states, "updates": 1, "earlier": 0}, "cnn.pt")
+    network, _ = load_network(Path("cnn.pt"))
+    assert torch.allclose(2 * network.tokens.weight, start["tokens.weight"] + end["tokens.weight"])
 
 
 def test_a_run_ends_when_its_minutes_are_up(corpora, aligned):

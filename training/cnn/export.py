@@ -19,7 +19,7 @@ from liveclf.units import FRAMES_PER_STEP, Floats
 from training import card as cards
 from training.agreement import demo_audio, within
 from training.cnn.from_export import MAX_DIVERGENCE, divergence
-from training.cnn.network import INNER, LOOK_AHEAD, TOLERANCE, Network
+from training.cnn.network import INNER, LOOK_AHEAD, STARTING_WEIGHTS, TOLERANCE, Network
 from training.examples import DUTCH, ENGLISH
 from training.loop import trained_weights
 
@@ -32,6 +32,10 @@ def load_network(checkpoint: Path) -> tuple[Network, int]:
     trained, updates = trained_weights(checkpoint)
     prefix = "network."
     weights = {k.removeprefix(prefix): v for k, v in trained.items() if k.startswith(prefix)}
+    if (start := checkpoint.with_name(STARTING_WEIGHTS)).exists():
+        # Halfway between them, the network keeps what a short run on other audio makes it forget.
+        earlier = torch.load(start, "cpu", weights_only=True)
+        weights = {name: (value + earlier[name]) / 2 for name, value in weights.items()}
     network = Network()
     network.load_state_dict(weights)
     return network.eval(), updates

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from liveclf.acoustic.cnn import Cnn
 from liveclf.units import Floats
-from training.cnn.network import TOLERANCE, WIDTH, Network
+from training.cnn.network import WIDTH, Network
 
 _OPS = schema.BuiltinOperator
 _TYPES = {
@@ -30,11 +30,6 @@ FILTER_SIZE = 0.6
 def divergence(exact: Floats, rounded: Floats) -> float:
     """Mean Kullback-Leibler divergence in nats, of log probabilities that are steps by classes."""
     return float((np.exp(exact) * (exact - rounded)).sum(axis=1).mean())
-
-
-def _is_rounded(tflite: bytes) -> bool:
-    graph = schema.ModelT.InitFromPackedBuf(tflite, 0).subgraphs[-1]
-    return any(tensor.type == schema.TensorType.INT8 for tensor in graph.tensors)
 
 
 def _constants(tflite: bytes) -> dict[int, Iterator[list[Tensor]]]:
@@ -114,10 +109,6 @@ def load_export(network: Network, tflite: bytes, features: Tensor, live: Tensor)
     sample, cnn = features[:3000], Cnn(tflite)
     ours = network(sample, *Network.fresh_state())["tokens"].numpy()
     theirs = cnn.run(sample.numpy(), cnn.fresh_state()).tokens
-    if _is_rounded(tflite):
-        difference, limit = divergence(ours, theirs), MAX_DIVERGENCE
-    else:
-        difference, limit = abs(np.exp(ours) - np.exp(theirs)).max(), TOLERANCE
-    if not difference < limit:
+    if not (difference := divergence(ours, theirs)) < MAX_DIVERGENCE:
         raise ValueError(f"The loaded weights differ from the export by {difference:.3f}.")
     network.train()

@@ -16,7 +16,9 @@ INNER = (3, 6, 9)
 """Blocks whose output is exported, for heads fitted on a lab's own clips."""
 STEM_FRAMES = 5
 TOLERANCE = 0.02
-"""On any probability, between torch and an export, whose weights are 16-bit floats."""
+"""On any probability, between torch and an export before it is rounded to 8 bits."""
+STARTING_WEIGHTS = "cnn-start.pt"
+"""In the work folder of a run that went on from an export."""
 
 
 class Block(nn.Module):

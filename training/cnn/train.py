@@ -12,7 +12,7 @@ from liveclf.acoustic.tokens import TOKENS
 from liveclf.units import FRAMES_PER_STEP
 from training import augment, card, loop
 from training.cnn.from_export import load_export
-from training.cnn.network import KERNEL, LOOK_AHEAD, WIDTH, Network
+from training.cnn.network import KERNEL, LOOK_AHEAD, STARTING_WEIGHTS, WIDTH, Network
 from training.ctc import Targets, timed_ctc
 from training.examples import Example, Examples
 
@@ -84,6 +84,7 @@ def main() -> None:
         features, live = (np.concatenate([b[k] for b in sample]) for k in ("features", "live"))
         tflite = (args.start / "phones.tflite").read_bytes()
         load_export(learner.network, tflite, torch.from_numpy(features), torch.from_numpy(live))
+        torch.save(learner.network.state_dict(), args.work / STARTING_WEIGHTS)
     run = loop.Run(learner.to(loop.DEVICE), checkpoint, args)
     if starts_from_export:
         run.earlier = card.read(args.start)["updates"]

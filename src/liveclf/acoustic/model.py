@@ -31,6 +31,7 @@ MAX_BYTES = 200_000_000
 _HEADS = {"confidence", "phone_error", "word_error", "register"}
 _THRESHOLDS = {"right", "wrong_alone", "wrong_in_text", "register_margin"}
 _MAX_LOOK_AHEAD = 30  # steps
+_EVEN_ODDS = 0.5
 _FILES = ("phones.tflite", "phones.json")
 FEATURES = {
     "rate": RATE,
@@ -105,6 +106,10 @@ class Model:
         """Loaded when it is first needed. A lab's model uses the shipped one."""
         has_its_own = self.path and (self.path / CARD).is_file()
         return Checker(self.path if self.path and has_its_own else cards.shipped())
+
+    def usual_sensitivity(self, quick: bool) -> float:
+        """Alone, the CNN is seldom sure of a word in talk, so a card may ask less of it."""
+        return self.thresholds.get("quick_sensitivity", _EVEN_ODDS) if quick else _EVEN_ODDS
 
     def __reduce__(self) -> tuple[object, tuple[Path | None]]:
         """A worker process loads it again by its path."""

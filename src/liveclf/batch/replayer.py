@@ -38,7 +38,7 @@ class Options:
     words: WordList
     model: Model
     one_word: bool
-    sensitivity: float
+    sensitivity: float | None
     channel: int | None
     quick: bool = False
     recogniser: Recogniser | None = None

@@ -175,7 +175,8 @@ def run_train(
     if speakers < 2:
         tell(
             "warning: Speakers could not be kept apart, "
-            "so the figure after training is too high for new ones. Add a column 'speaker'."
+            "so the figure after training is too high for new ones. "
+            "Name two speakers or more in a column 'speaker'."
         )
     if few := [f"{label!r} has {n}" for label, n in Counter(task.labels).items() if n < _FEW_CLIPS]:
         tell(
@@ -195,7 +196,8 @@ def run_train(
             )
         )
     else:
-        print(f"Accuracy on {after.clips} clips by {speakers or 'unnamed'} speakers")
+        who = "1 speaker" if speakers == 1 else f"{speakers or 'unnamed'} speakers"
+        print(f"Accuracy on {after.clips} clips by {who}")
         print(f"  before  {before.accuracy if before else 'none: these words cannot be spelt'}")
         print(f"  after   {after.accuracy}, cross-validated")
         print(

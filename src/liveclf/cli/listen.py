@@ -80,5 +80,5 @@ def run_listen(
     if session.recording:
         tell(
             f"Saved {clock(session.seconds)} to {session.recording.folder}. "
-            f"Review it with: liveclf report {session.recording.folder}"
+            f"Review it with: liveclf review {session.recording.folder}"
         )

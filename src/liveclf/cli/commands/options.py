@@ -16,7 +16,11 @@ Lang = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines and nothing else.")]
 Sensitivity = Annotated[
-    float, Option(metavar="0..1", help="Higher finds more words, and more false ones.")
+    float | None,
+    Option(
+        metavar="0..1",
+        help="Higher finds more words, and more false ones. [default: 0.5, or 0.7 with --quick]",
+    ),
 ]
 Errors = Annotated[Path | None, Option(metavar="FILE", help="More typical errors, in TOML.")]
 Device = Annotated[

@@ -38,7 +38,7 @@ def listen(
         Path | None, Option(metavar="DIR", help="Where to save. [default: a new dated folder]")
     ] = None,
     speaker: Speaker = None,
-    sensitivity: Sensitivity = 0.5,
+    sensitivity: Sensitivity = None,
     quick: Quick = False,
     errors: Errors = None,
     model: ModelFile = None,
@@ -89,7 +89,7 @@ def replay(
     channel: Channel = None,
     rate: Annotated[int, Option(metavar="HZ", help="The sample rate of -.")] = 16000,
     speaker: Speaker = None,
-    sensitivity: Sensitivity = 0.5,
+    sensitivity: Sensitivity = None,
     quick: Quick = False,
     transcribe: Transcribe = False,
     recogniser: RecogniserFolder = None,
