@@ -98,10 +98,28 @@ def _content_words(sources: Sources, source: Set) -> Counter:
     )
 
 
-def _parts(sources: Sources, said: set[str], lang: str) -> Counter:
-    """Words of the training text that start or end a longer word, as "flag" does "flagpole"."""
+def _training_words(sources: Sources, lang: str) -> Counter:
     index = sources.work / ("dutch.json" if lang == "nl" else "librispeech.json")
-    read = Counter(w["text"] for clip in json.loads(index.read_text()) for w in clip["words"])
+    return Counter(w["text"] for clip in json.loads(index.read_text()) for w in clip["words"])
+
+
+def _as_listed(counts: Counter, read: Counter, lang: str) -> Counter:
+    """A user lists "ball" where "balls" is said. Otherwise a form would hardly ever be true."""
+
+    def is_form_of(stem: str, word: str) -> bool:
+        if len(stem) < _SHORTEST_PART or not (stem in read or stem in counts):
+            return False
+        return any(form.text == word for form in load_words([stem], lang).targets[0].forms)
+
+    listed: Counter = Counter()
+    for word, count in counts.items():
+        stems = (word[:end] for end in range(len(word) - 1, 0, -1))
+        listed[next((stem for stem in stems if is_form_of(stem, word)), word)] += count
+    return listed
+
+
+def _parts(read: Counter, said: set[str]) -> Counter:
+    """Words of the training text that start or end a longer word, as "flag" does "flagpole"."""
     common = _FUNCTION_WORD_SHARE * read.total()
     cuts = ((word, at) for word in sorted(said) for at in range(_SHORTEST_PART, len(word) - 2))
     parts = (part for word, at in cuts for part in (word[:at], word[at:]))
@@ -129,9 +147,11 @@ def _rows_of(
     sounds = {word: set(map(plain, ways)) for word, ways in pronounce(said, source.lang).items()}
     preset = load_words("english-49" if source.lang == "en" else "dutch-12")
     decoys = Counter(target.word.lower() for target in preset.targets)
-    parts = _parts(sources, said, source.lang)
+    read = _training_words(sources, source.lang)
+    parts = _parts(read, said)
+    content = _as_listed(_content_words(sources, source), read, source.lang)
     for is_rough in [False] * source.clean_passes + [True] * source.rough_passes:
-        words = _drawn(_content_words(sources, source), LISTED, rng) + _drawn(decoys, DECOYS, rng)
+        words = _drawn(content, LISTED, rng) + _drawn(decoys, DECOYS, rng)
         listed = load_words(words + _drawn(parts, PARTS, rng), source.lang)
         pipeline = Pipeline(listed, model=sources.model)
         notes: Notes = []
