@@ -162,3 +162,12 @@ def test_a_speaker_is_a_child_only_on_strong_evidence(chances, speech_p, speaker
     )
     assert source.speech_p == pytest.approx(speech_p)
     assert (source.speaker, source.is_infant) == (speaker, is_infant)
+
+
+def test_a_cry_in_which_the_cnn_hears_no_phone_is_still_an_infants(model, monkeypatch):
+    monkeypatch.setattr(
+        "liveclf.prosody.utterances.speaking", lambda _, steps: [False] * len(steps)
+    )
+    pipeline = Pipeline("cup", quick=True, model=model)
+    assert [event.voice for event in events_of(pipeline, cry())] == ["infant"]
+    assert events_of(pipeline, tune(0)) == []

@@ -174,8 +174,10 @@ class Surroundings:
         other = self._speech[at : at + length].astype(np.float32)
         return other / max(other.std(), 1500)
 
-    def noise(self, rng: Generator, length: int, steady: bool = False) -> np.ndarray:
-        if not steady and rng.random() < 0.3:
+    def noise(
+        self, rng: Generator, length: int, steady: bool = False, sounds_too: bool = True
+    ) -> np.ndarray:
+        if sounds_too and not steady and rng.random() < 0.3:
             return np.resize(self.sounds.draw(rng, length)[0], length)
         choices = self._steady if steady else self._noises
         source = choices[rng.integers(len(choices))]

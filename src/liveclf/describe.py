@@ -14,6 +14,7 @@ from liveclf.lexicon.wordlist import WordList
 from liveclf.pronunciation.assess import Assessment, Assessor
 from liveclf.pronunciation.attempt import Attempt, attempt_at
 from liveclf.prosody.baselines import Baselines
+from liveclf.prosody.cries import cry_in
 from liveclf.prosody.meter import Measured, ProsodyMeter
 from liveclf.prosody.register import is_register_in_doubt, judge_register
 from liveclf.prosody.voice import Source, judge_source
@@ -87,6 +88,16 @@ class Describer:
         utterance = Utterance(*times, manner.register_p, manner.register, voice, **prosody)
         self.baselines.note(utterance)
         return utterance
+
+    def wordless_cry(self, track: Track, first: int, end: int) -> Utterance | None:
+        """In frames that hold no phone. A lab's model with an older CNN has no head for it."""
+        head = self._model.heads.get("cry")
+        if not (head and (cry := cry_in(head, track, first, end))):
+            return None
+        first, end = cry
+        prosody = vars(ProsodyMeter(track, first).measure(end).prosody)
+        times = track.seconds(first), track.seconds(end)
+        return Utterance(*times, None, "unsure", "infant", **prosody)
 
     def attempt(self, track: Track, found: Found) -> Attempt:
         attempt = attempt_at(self._lang, found)

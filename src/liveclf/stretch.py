@@ -9,6 +9,7 @@ from liveclf.acoustic.track import Track
 from liveclf.describe import Describer
 from liveclf.events import NearMiss, Speech
 from liveclf.prosody import utterances
+from liveclf.prosody.cries import SHORTEST_CRY_FRAMES, WORDLESS_STEPS
 from liveclf.prosody.meter import ProsodyMeter
 from liveclf.search.found import Found
 from liveclf.search.patterns import Hit, Patterns
@@ -26,7 +27,6 @@ _SURE = 0.9  # the CNN's confidence from which a lone word needs no checker
 _RIVAL_FORM = 0.5  # the probability from which "cats" leaves doubt about "cat"
 NEAR_MISS_SHARE = 0.2  # of the probability that a word needs
 _SPEECH_FROM = 0.5  # the probability from which a sound without words is speech
-_SHORTEST_CRY_FRAMES = 20
 _REMEMBERED_WORDS = 24
 
 
@@ -54,6 +54,7 @@ class Stretch:
         self._meter: ProsodyMeter | None = None
         self._has_words = False
         self._spoke_until = 0
+        self._wordless_from = 0
         self._undecided: list[Hit] = []
         self._reported: deque[Found] = deque(maxlen=_REMEMBERED_WORDS)
 
@@ -77,7 +78,7 @@ class Stretch:
         if closes:
             for hits in (self._undecided, self._search.finish()):
                 events += self._rate(hits, steps.stop)
-            events += self._end_utterance(steps.stop)
+            events += self._end_utterance(steps.stop) + self._wordless_cry(steps.stop)
         return events
 
     def _step(self, step: int, speaking: bool, hits: list[Hit] | None) -> list[Speech]:
@@ -88,6 +89,8 @@ class Stretch:
         if speaking:
             self._meter = self._meter or ProsodyMeter(self._track, step * size)
             self._spoke_until = heard_until
+        if self._meter:
+            self._wordless_from = heard_until
         if hits:
             events += self._rate(self._undecided, heard_until)
             self._undecided = hits
@@ -102,7 +105,18 @@ class Stretch:
             or step - self._meter.first // size >= utterances.MAX_UTTERANCE_STEPS
         ):
             events += self._end_utterance(heard_until)
+        if heard_until - self._wordless_from >= WORDLESS_STEPS.stop:
+            events += self._wordless_cry(heard_until)
         return events
+
+    def _wordless_cry(self, heard_until: int) -> list[Speech]:
+        """The CNN may hear no phone at all in a cry, and so start no utterance for it."""
+        first, self._wordless_from = self._wordless_from, heard_until
+        if heard_until - first < WORDLESS_STEPS.start:
+            return []
+        size = self._track.hearing.frames_per_step
+        cry = self._steps.describer.wordless_cry(self._track, first * size, heard_until * size)
+        return [cry] if cry else []
 
     def _rate(self, hits: list[Hit], heard_until: int) -> list[Speech]:
         """Report what the CNN can answer for, and leave the rest to the checker."""
@@ -169,7 +183,7 @@ class Stretch:
         track = self._track
         end = max(self._spoke_until * track.hearing.frames_per_step, meter.first + 1)
         has_vowel = utterances.is_speech(track.hearing, meter.first, end)
-        if not (has_words or has_vowel or end - meter.first >= _SHORTEST_CRY_FRAMES):
+        if not (has_words or has_vowel or end - meter.first >= SHORTEST_CRY_FRAMES):
             return events
         manner = self._steps.describer.manner(track, meter, end)
         sounds_spoken = manner.source.speech_p >= _SPEECH_FROM

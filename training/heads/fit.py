@@ -8,13 +8,23 @@ from liveclf.acoustic import checker
 from liveclf.acoustic.heads import Head
 from liveclf.acoustic.model import Model
 from training import card as cards
-from training.heads import attempts, checked, confidence, errors, one_word, register, stress, voice
+from training.heads import (
+    attempts,
+    checked,
+    confidence,
+    cries,
+    errors,
+    one_word,
+    register,
+    stress,
+    voice,
+)
 from training.heads.fitting import FOLDS, Sources, fold_of, table
 from training.heads.samples import CHECKER, CNN
 
 TASKS = {
     task.__name__.rpartition(".")[2]: task
-    for task in (voice, register, confidence, checked, one_word, errors, stress, attempts)
+    for task in (voice, cries, register, confidence, checked, one_word, errors, stress, attempts)
 }
 _CARDS = {CNN: cards.CNN, CHECKER: checker.CARD}
 

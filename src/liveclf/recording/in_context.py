@@ -14,14 +14,13 @@ from liveclf.events import Utterance, Word
 from liveclf.lexicon.phones import sounds
 from liveclf.prosody.meter import ProsodyMeter
 from liveclf.prosody.word_measures import measure_word
-from liveclf.search.align import align
+from liveclf.search.align import FRAME_WEIGHT, align
 from liveclf.search.found import Found, locate, scores_between
 from liveclf.search.patterns import Patterns
 
 _SLACK_STEPS = 5  # by which a word's tokens may lie outside its sound
 _LATE_STEPS = 1  # by which the last phone's token may follow the word's end
 _STRAY_COST = 3.0  # nats, for a sound between the boundaries that a form does not have
-_FRAME_WEIGHT = 0.1  # frames overlap and repeat each other, so each counts for little
 _STEPS_BEFORE, _STEPS_AFTER = 38, 18  # the checker's context, as in the pipeline
 
 
@@ -72,7 +71,7 @@ def _likeliest_form(hearings: list[Hearing], patterns: Patterns, first: int, end
         for i, hit in enumerate(patterns.whole_clip(tokens, from_step, _STRAY_COST, until_step)):
             phones = numbers(hit.pattern.said)
             fit = align(scores, phones).score if len(phones) <= len(scores) else -np.inf
-            totals[i] += hit.score + _FRAME_WEIGHT * fit
+            totals[i] += hit.score + FRAME_WEIGHT * fit
     form = patterns.items[totals.argmax()].form
     return Patterns([p for p in patterns.items if p.form == form], patterns.lang)
 

@@ -10,6 +10,8 @@ from liveclf.units import Floats, Ints
 
 MIN_FRAMES = 2
 """For each phone, where there is room."""
+FRAME_WEIGHT = 0.15
+"""An alignment's score beside a hit's. Frames overlap and repeat each other."""
 _OTHER_SPEECH_COST = 1.5  # per frame outside the phones that is not silence
 _WORST_FRAME = -6.0  # so that a wrong phone still takes the place of the right one
 

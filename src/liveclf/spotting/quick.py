@@ -1,10 +1,12 @@
 """Rate the CNN's hits on the CNN's evidence alone."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from liveclf.acoustic.heads import Head
 from liveclf.acoustic.track import Track
 from liveclf.lexicon.wordlist import WordList
+from liveclf.search.align import FRAME_WEIGHT
 from liveclf.search.found import Found, locate
 from liveclf.search.longer_words import LongerWords
 from liveclf.search.patterns import Hit
@@ -12,6 +14,28 @@ from liveclf.spotting.evidence import sound_measures, stands_alone
 from liveclf.spotting.rivals import best_rivals
 
 _WORTH_A_WAIT = -6.0  # a hit's score, in nats
+
+
+def _match(found: Found) -> float:
+    """The frames show a faint final s that the tokens all but pass over."""
+    return found.hit.score + FRAME_WEIGHT * found.alignment.score
+
+
+def _forms_by_sound(rated: list[Found]) -> list[Found]:
+    """The head doubts every plural, but which ending was said is up to the sounds.
+
+    Of a word's forms in one place, the best match gets the highest probability.
+    """
+    places: dict[tuple[str, int, int], list[Found]] = defaultdict(list)
+    for found in rated:
+        places[found.word, found.hit.first, found.hit.last].append(found)
+    return [
+        found.rated(said_p)
+        for forms in places.values()
+        for found, said_p in zip(
+            sorted(forms, key=_match), sorted(found.said_p for found in forms), strict=True
+        )
+    ]
 
 
 class QuickRater:
@@ -31,7 +55,7 @@ class QuickRater:
 
     def rate(self, track: Track, hits: list[Hit], heard_until: int) -> list[Found]:
         """`hits` ended together, and the best comes first."""
-        return [self._rated(track, hit, heard_until) for hit in best_rivals(hits)]
+        return _forms_by_sound([self._rated(track, hit, heard_until) for hit in best_rivals(hits)])
 
     def _rated(self, track: Track, hit: Hit, heard_until: int) -> Found:
         hearing = track.hearing
