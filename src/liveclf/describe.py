@@ -37,6 +37,11 @@ class Manner:
     register: Register
 
 
+def _infant_utterance(track: Track, first: int, end: int, measured: Measured) -> Utterance:
+    times = track.seconds(first), track.seconds(end)
+    return Utterance(*times, None, "unsure", "infant", **vars(measured.prosody))
+
+
 def error_embedding(track: Track, found: Found) -> Floats:
     """How the word sounded to the CNN, for a lab's own detector of errors."""
     by_cnn = found.as_cnn_placed
@@ -80,10 +85,10 @@ class Describer:
         self, track: Track, first: int, end: int, manner: Manner, is_speech: bool
     ) -> Utterance:
         """One that is not speech is an infant's."""
+        if not is_speech:
+            return _infant_utterance(track, first, end, manner.measured)
         times = track.seconds(first), track.seconds(end)
         prosody = vars(manner.measured.prosody)
-        if not is_speech:
-            return Utterance(*times, None, "unsure", "infant", **prosody)
         voice = manner.source.speaker
         utterance = Utterance(*times, manner.register_p, manner.register, voice, **prosody)
         self.baselines.note(utterance)
@@ -95,9 +100,7 @@ class Describer:
         if not (head and (cry := cry_in(head, track, first, end))):
             return None
         first, end = cry
-        prosody = vars(ProsodyMeter(track, first).measure(end).prosody)
-        times = track.seconds(first), track.seconds(end)
-        return Utterance(*times, None, "unsure", "infant", **prosody)
+        return _infant_utterance(track, first, end, ProsodyMeter(track, first).measure(end))
 
     def attempt(self, track: Track, found: Found) -> Attempt:
         attempt = attempt_at(self._lang, found)

@@ -18,6 +18,9 @@ def _noting(pipeline: Pipeline, notes: Notes) -> Steps:
         def _probability(self, candidate):
             return 1.0  # so that the decoder is asked about every candidate
 
+        def _is_plain(self, likely):
+            return False
+
         def rate(self, track, request):
             window = self._checker.hear(track, self._lang, request.steps)
             for candidate in self.candidates(track, window, request):

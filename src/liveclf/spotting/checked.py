@@ -64,7 +64,7 @@ class CheckedRater:
 
     def rate(self, track: Track, request: Request) -> list[Found]:
         window = self._checker.hear(track, self._lang, request.steps)
-        candidates = self.candidates(track, window, request, trusts_sound=True)
+        candidates = self.candidates(track, window, request)
         return [self._rated(candidate, request) for candidate in candidates]
 
     def _rated(self, candidate: Candidate, request: Request) -> Found:
@@ -78,12 +78,10 @@ class CheckedRater:
         name = "confidence" if "text" in candidate.measures else "confidence_by_sound"
         return float(self._checker.heads[name](candidate.measures))
 
-    def candidates(
-        self, track: Track, window: Window, request: Request, trusts_sound: bool = False
-    ) -> list[Candidate]:
+    def candidates(self, track: Track, window: Window, request: Request) -> list[Candidate]:
         """What the phone head finds, what the CNN found, and what the decoder writes.
 
-        With `trusts_sound`, a lone word that is plain from its sound does not wait for the decoder.
+        A lone word that is plain from its sound does not wait for the decoder.
         """
         hearing = window.hearing
         search = Search(self._patterns, hearing.first)
@@ -94,7 +92,7 @@ class CheckedRater:
             self._add(candidates, track, window, request, hit.pattern, hit.first, hit.last)
         by_sound = [self._probability(candidate) for candidate in candidates]
         likely = [c for c, p in zip(candidates, by_sound, strict=True) if p >= _WORTH_WRITING]
-        if not (self._decoder and likely) or (trusts_sound and self._is_plain(likely)):
+        if not (self._decoder and likely) or self._is_plain(likely):
             return candidates
         until = max(candidate.found.end for candidate in likely) - hearing.first_frame
         candidates = [c for c, p in zip(candidates, by_sound, strict=True) if p >= _WORTH_SPELLING]
