@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from liveclf.acoustic.summary import SUMMARY_FRAMES
 from liveclf.acoustic.track import Track
-from liveclf.describe import Describer
+from liveclf.describe import Describer, Manner
 from liveclf.events import NearMiss, Speech
 from liveclf.prosody import utterances
 from liveclf.prosody.cries import SHORTEST_CRY_FRAMES, WORDLESS_STEPS
@@ -27,6 +27,8 @@ _SURE = 0.9  # the CNN's confidence from which a lone word needs no checker
 _RIVAL_FORM = 0.5  # the probability from which "cats" leaves doubt about "cat"
 NEAR_MISS_SHARE = 0.2  # of the probability that a word needs
 _SPEECH_FROM = 0.5  # the probability from which a sound without words is speech
+_SURELY_SPEECH = 0.95
+_LAST_WORDS_FRAMES = 100
 _REMEMBERED_WORDS = 24
 
 
@@ -56,6 +58,7 @@ class Stretch:
         self._spoke_until = 0
         self._wordless_from = 0
         self._undecided: list[Hit] = []
+        self._last_manner: dict[tuple[int, int, int], Manner] = {}
         self._reported: deque[Found] = deque(maxlen=_REMEMBERED_WORDS)
 
     @property
@@ -147,6 +150,23 @@ class Stretch:
             for old in self._reported
         )
 
+    def _manner(self, meter: ProsodyMeter, end: int, since: int = 0) -> Manner:
+        """A short utterance and its last words have the same one, which is judged once."""
+        span = (meter.first, max(meter.first, since), end)
+        if span not in self._last_manner:
+            self._last_manner = {span: self._steps.describer.manner(self._track, meter, end, since)}
+        return self._last_manner[span]
+
+    def _manner_of(self, found: Found) -> Manner:
+        """Where little speech follows the word, that is judged too, unless it may be a cry."""
+        end = self._spoke_until * self._track.hearing.frames_per_step
+        if self._meter and end - _LAST_WORDS_FRAMES <= found.end and self._meter.first < end:
+            manner = self._manner(self._meter, end, end - SUMMARY_FRAMES)
+            if manner.source.speech_p >= _SURELY_SPEECH:
+                return manner
+        meter = self._meter or ProsodyMeter(self._track, found.start)
+        return self._manner(meter, found.end, found.end - SUMMARY_FRAMES)
+
     def _report(self, settled: list[Found], least_p: float = 0) -> list[Speech]:
         track = self._track
         describer = self._steps.describer
@@ -154,8 +174,7 @@ class Stretch:
         for found in settled:
             if self._is_taken(found):
                 continue
-            meter = self._meter or ProsodyMeter(track, found.start)
-            manner = describer.manner(track, meter, found.end, found.end - SUMMARY_FRAMES)
+            manner = self._manner_of(found)
             # The confidence heads learnt from speech, and hear "yeah" in a cry.
             speech_p = manner.source.speech_p
             confidence = round(found.confidence * speech_p, 3)
@@ -185,7 +204,7 @@ class Stretch:
         has_vowel = utterances.is_speech(track.hearing, meter.first, end)
         if not (has_words or has_vowel or end - meter.first >= SHORTEST_CRY_FRAMES):
             return events
-        manner = self._steps.describer.manner(track, meter, end)
+        manner = self._manner(meter, end)
         sounds_spoken = manner.source.speech_p >= _SPEECH_FROM
         is_speech = has_words or (has_vowel and sounds_spoken)
         if is_speech or (manner.source.is_infant and not sounds_spoken):

@@ -17,7 +17,7 @@ from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 from liveclf.acoustic import checker
 from liveclf.acoustic.card import sha256
-from liveclf.acoustic.decoder import MAX_TOKENS, Decoder, Transcript
+from liveclf.acoustic.decoder import MAX_TOKENS, Decoder, Encoded, Transcript
 from liveclf.acoustic.litert import load_runners
 from liveclf.acoustic.mfcc import power_spectra
 from liveclf.acoustic.whisper_input import (
@@ -271,9 +271,9 @@ def export_whisper(work: Path, out: Path) -> float:
     mel = _demo_input()
     ours = _encoded(files[checker.ENCODER], mel)["encoded"]
     exact = whisper.encoder.layer_norm(whisper.encoder(torch.from_numpy(mel))[-1])
-    written = Transcript(
-        Decoder(load_runners(files[checker.DECODER]), list(tokens)), ours, "en", len(mel)
-    )
+    exported = Decoder(load_runners(files[checker.DECODER]), list(tokens))
+    frames = np.arange(0, len(mel), FRAMES_PER_POSITION)
+    written = Transcript(exported, Encoded(ours, frames), "en", len(mel))
     opening = [
         tokens[f"<|{name}|>"] for name in ("startoftranscript", "en", "transcribe", "notimestamps")
     ]

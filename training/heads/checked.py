@@ -22,8 +22,7 @@ def _noting(pipeline: Pipeline, notes: Notes) -> Steps:
             return False
 
         def rate(self, track, request):
-            window = self._checker.hear(track, self._lang, request.steps)
-            for candidate in self.candidates(track, window, request):
+            for candidate in self.candidates(track, request):
                 notes.append((track, candidate.found, candidate.measures))
             return []
 

@@ -14,16 +14,17 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from liveclf.acoustic import card as cards
-from liveclf.acoustic.decoder import Decoder
+from liveclf.acoustic.decoder import Decoder, Encoded
 from liveclf.acoustic.heads import read_heads
 from liveclf.acoustic.hearing import Heard, Hearing
 from liveclf.acoustic.litert import load_runners
 from liveclf.acoustic.mfcc import power_spectra
+from liveclf.acoustic.shortening import kept_steps, restored
 from liveclf.acoustic.track import Track
 from liveclf.acoustic.whisper_input import FRAMES_PER_POSITION, position_codes, whisper_input
 from liveclf.errors import LiveclfError
 from liveclf.lexicon.language import language
-from liveclf.units import FRAMES_PER_STEP, HOP, WINDOW, Floats
+from liveclf.units import FRAMES_PER_STEP, HOP, WINDOW, Floats, Ints
 
 FORMAT = 1
 CARD = "checker.json"
@@ -38,8 +39,16 @@ class Window:
     """What the checker made of some steps of a track."""
 
     hearing: Hearing
-    encoded: Floats
-    """The encoder's output, as 20 ms positions by channels."""
+    encoded: Encoded
+
+
+def _audio_frames(track: Track, first: int, end: int) -> Floats:
+    """Frames by samples."""
+    return sliding_window_view(track.audio[first * HOP : (end - 1) * HOP + WINDOW], WINDOW)[::HOP]
+
+
+def _frames_of(steps: Ints) -> Ints:
+    return (steps[:, None] * FRAMES_PER_STEP + np.arange(FRAMES_PER_STEP)).ravel()
 
 
 @contextlib.contextmanager
@@ -84,24 +93,28 @@ class Checker:
 
     def lower(self, track: Track, first: int, end: int) -> Floats:
         """Half of the encoder's work on those frames, as 20 ms positions by channels."""
-        return self._lower(track, first, end)[: -(-(end - first) // FRAMES_PER_POSITION)]
+        lower = self._lower(_audio_frames(track, first, end))
+        return lower[: -(-(end - first) // FRAMES_PER_POSITION)]
 
-    def _lower(self, track: Track, first: int, end: int) -> Floats:
+    def _lower(self, frames: Floats) -> Floats:
         """With the positions of the silence that closes the window."""
-        samples = track.audio[first * HOP : (end - 1) * HOP + WINDOW]
-        frames = sliding_window_view(samples, WINDOW)[::HOP]
         mel = whisper_input(power_spectra(frames) @ self._mel)
         positions = position_codes(len(mel) // FRAMES_PER_POSITION)
         return self._runners["lower"](mel=mel, positions=positions)["lower"]
 
-    def hear(self, track: Track, lang: str, steps: range) -> Window:
-        lower = self._lower(track, steps.start * FRAMES_PER_STEP, steps.stop * FRAMES_PER_STEP)
-        upper = self._runners["upper"](lower=lower)
+    def hear(self, track: Track, lang: str, steps: range, shortened: bool = False) -> Window:
+        """With `shortened`, it hears only a part of each pause and of each held sound."""
+        audio = _audio_frames(track, steps.start * FRAMES_PER_STEP, steps.stop * FRAMES_PER_STEP)
+        kept = kept_steps(track.hearing, steps) if shortened else np.arange(len(steps))
+        upper = self._runners["upper"](lower=self._lower(audio[_frames_of(kept)]))
         told = np.full((1, 1), language(lang).model_input, np.float32)
         outputs = self._runners["phones"](layers=upper["layers"], language=told)
-        hearing = Hearing(FRAMES_PER_STEP, len(outputs["tokens"]), steps.start)
-        hearing.append(Heard(outputs["tokens"], outputs["frames"]))
-        return Window(hearing, upper["encoded"])
+        closing = len(steps) + np.arange(len(outputs["tokens"]) - len(kept))
+        kept = np.concatenate([kept, closing])
+        heard = restored(Heard(outputs["tokens"], outputs["frames"]), kept)
+        hearing = Hearing(FRAMES_PER_STEP, len(heard.tokens), steps.start)
+        hearing.append(heard)
+        return Window(hearing, Encoded(upper["encoded"], _frames_of(kept)[::FRAMES_PER_POSITION]))
 
     def hear_whole(self, track: Track, lang: str) -> Hearing:
         """Every step of a clip that the track has kept."""

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from liveclf.acoustic.litert import Runner
-from liveclf.acoustic.whisper_input import FRAMES_PER_POSITION
-from liveclf.units import Floats
+from liveclf.units import Floats, Ints
 
 MAX_TOKENS = 48
 """In one window, the four that open it included."""
@@ -20,6 +19,20 @@ _END = "<|endoftext|>"
 
 Past = dict[str, Floats]
 """Each layer's keys and values, as heads by MAX_TOKENS by channels."""
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """The encoder's output for a window."""
+
+    rows: Floats
+    """Positions of 20 ms by channels."""
+    frames: Ints
+    """The window's frame at each position."""
+
+
+def _copied(past: Past) -> Past:
+    return {name: rows.copy() for name, rows in past.items()}
 
 
 class Decoder:
@@ -90,25 +103,34 @@ class Choice:
 class Transcript:
     """The likeliest token at each place, until a word starts after frame `until` of the window."""
 
-    def __init__(self, decoder: Decoder, encoded: Floats, lang: str, until: int) -> None:
+    def __init__(
+        self,
+        decoder: Decoder,
+        encoded: Encoded,
+        lang: str,
+        until: int,
+        earlier: Transcript | None = None,
+    ) -> None:
+        """An `earlier` transcript of the same speech saves all but the last opening token."""
         self._decoder = decoder
-        self._encoded = encoded
-        self._past = decoder.fresh_past()
+        self._encoded = encoded.rows
+        self._past: Past = _copied(earlier._past) if earlier else decoder.fresh_past()
         self._tried: dict[tuple[int, tuple[int, ...]], tuple[Floats, Past]] = {}
         opening = ("startoftranscript", lang, "transcribe", "notimestamps")
         self._opened = len(opening)
-        for place, name in enumerate(opening):
-            outputs = decoder.take(decoder.number[f"<|{name}|>"], place, encoded, self._past)
+        for place in range(self._opened - 1 if earlier else 0, self._opened):
+            token = decoder.number[f"<|{opening[place]}|>"]
+            outputs = decoder.take(token, place, encoded.rows, self._past)
         self.choices: list[Choice] = []
         for place in range(self._opened, MAX_TOKENS - _SPARE_TOKENS):
             log_probs = decoder.next_log_probs(outputs)
             token = int(log_probs.argmax())
-            frame = int(outputs["focus"].argmax()) * FRAMES_PER_POSITION
+            frame = int(encoded.frames[outputs["focus"].argmax()])
             self.choices.append(Choice(token, log_probs, frame))
             is_past = frame > until and decoder.ends_word[token]
             if is_past or decoder.tokens[token] == _END:
                 break
-            outputs = decoder.take(token, place, encoded, self._past)
+            outputs = decoder.take(token, place, encoded.rows, self._past)
 
     def words(self) -> dict[int, str]:
         """By the index of the choice that starts it. Punctuation and the end count as words."""
@@ -126,7 +148,7 @@ class Transcript:
         if len(written) > len(tokens) and tokens == tuple(c.token for c in written[:-1]):
             return written[-1].log_probs, self._past
         if (at, tokens) not in self._tried:
-            past = {name: rows.copy() for name, rows in self._after(at, tokens[:-1])[1].items()}
+            past = _copied(self._after(at, tokens[:-1])[1])
             place = self._opened + at + len(tokens) - 1
             outputs = self._decoder.take(tokens[-1], place, self._encoded, past)
             self._tried[at, tokens] = self._decoder.next_log_probs(outputs), past

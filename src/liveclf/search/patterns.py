@@ -158,6 +158,10 @@ class Patterns:
         leeway = min(_LEEWAY + _LEEWAY_PER_PHONE * phones, _MOST_LEEWAY)
         return fixed(-leeway - self._extra_leeway)
 
+    def is_within_usual_leeway(self, hit: Hit) -> bool:
+        lowest = self._lowest_for(len(self._path(hit.pattern.said)))
+        return fixed(hit.score - self._extra_leeway) >= lowest
+
     def _path(self, said: Pronunciation) -> tuple[int, ...]:
         """Token numbers, raised by the token count where a boundary may freely follow."""
         pairs = zip(said, (*said[1:], None), strict=True)

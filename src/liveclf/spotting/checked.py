@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 from rapidfuzz import fuzz, process
 
@@ -61,11 +62,10 @@ class CheckedRater:
         self._longer = LongerWords(self._lang) if language(self._lang).compounds else None
         # Loaded now, so that the first word does not wait for it.
         self._decoder = checker.decoder if patterns.items and not by_sound else None
+        self._last_written: WeakKeyDictionary[Track, Transcript] = WeakKeyDictionary()
 
     def rate(self, track: Track, request: Request) -> list[Found]:
-        window = self._checker.hear(track, self._lang, request.steps)
-        candidates = self.candidates(track, window, request)
-        return [self._rated(candidate, request) for candidate in candidates]
+        return [self._rated(candidate, request) for candidate in self.candidates(track, request)]
 
     def _rated(self, candidate: Candidate, request: Request) -> Found:
         found = candidate.found
@@ -78,15 +78,17 @@ class CheckedRater:
         name = "confidence" if "text" in candidate.measures else "confidence_by_sound"
         return float(self._checker.heads[name](candidate.measures))
 
-    def candidates(self, track: Track, window: Window, request: Request) -> list[Candidate]:
+    def candidates(self, track: Track, request: Request) -> list[Candidate]:
         """What the phone head finds, what the CNN found, and what the decoder writes.
 
         A lone word that is plain from its sound does not wait for the decoder.
         """
+        window = self._checker.hear(track, self._lang, request.steps, request.shortened)
         hearing = window.hearing
         search = Search(self._patterns, hearing.first)
         groups = search.feed(hearing.tokens[hearing.first : hearing.tokens.end]).values()
         hits = [hit for group in (*groups, search.finish()) for hit in best_rivals(group)]
+        hits = list(filter(self._patterns.is_within_usual_leeway, hits))
         candidates: list[Candidate] = []
         for hit in (*hits, *(found.hit for found in request.suspects)):
             self._add(candidates, track, window, request, hit.pattern, hit.first, hit.last)
@@ -96,7 +98,9 @@ class CheckedRater:
             return candidates
         until = max(candidate.found.end for candidate in likely) - hearing.first_frame
         candidates = [c for c, p in zip(candidates, by_sound, strict=True) if p >= _WORTH_SPELLING]
-        transcript = Transcript(self._decoder, window.encoded, self._lang, until)
+        earlier = self._last_written.get(track)
+        transcript = Transcript(self._decoder, window.encoded, self._lang, until, earlier)
+        self._last_written[track] = transcript
         text = TextEvidence(self._decoder, transcript, self._lang)
         owners: dict[tuple[Written, str], Hit] = {}
         for word in text.written:

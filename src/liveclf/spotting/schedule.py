@@ -25,6 +25,8 @@ class Request:
     """A word that ends before this step was judged in an earlier window."""
     suspects: list[Found]
     """What the CNN found there."""
+    shortened: bool
+    """Whether the checker may pass over parts of pauses and held sounds."""
 
 
 class Schedule:
@@ -55,7 +57,9 @@ class Schedule:
         self.waiting = [found for found in self.waiting if found.hit.last >= trusted_end]
         first, trusted_first = self._opening(min(found.hit.first for found in suspects))
         new_from, self._checked_until = self._checked_until, trusted_end
-        return Request(range(first, end), range(trusted_first, trusted_end), new_from, suspects)
+        trusted = range(trusted_first, trusted_end)
+        # A lone word is heard whole, since a vowel's length may be all that tells it from another.
+        return Request(range(first, end), trusted, new_from, suspects, shortened=not is_alone)
 
     def _opening(self, word_start: int) -> tuple[int, int]:
         """The window's first step, and the first at which a word may start."""

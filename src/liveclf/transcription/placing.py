@@ -50,5 +50,5 @@ class Placer:
             start, end = times
             return min(end, track.seconds(found.end)) - max(start, track.seconds(found.start))
 
-        rated = rater.rate(track, Request(window, window, 0, [suspect]))
+        rated = rater.rate(track, Request(window, window, 0, [suspect], shortened=False))
         return max(rated, key=shared, default=None)
