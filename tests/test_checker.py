@@ -100,10 +100,23 @@ def test_trying_one_spelling_does_not_change_the_odds_of_the_next(decoder, encod
     assert transcript.log_prob(at + 1, decoder.spell("in the")) == fresh > HOPELESS
 
 
+def test_an_earlier_transcript_saves_three_steps_and_leaves_none_of_its_words(
+    decoder, encoded, model, monkeypatch
+):
+    track = model.track_of(speech("banana", "football"), "en")
+    other = model.checker.hear(track, "en", range(track.hearing.tokens.end)).encoded
+    earlier = Transcript(decoder, other, "en", WHOLE)
+    monkeypatch.setattr(decoder, "take", take := Mock(wraps=decoder.take))
+    later = Transcript(decoder, encoded, "en", WHOLE, earlier)
+    assert list(later.words().values())[: len(SENTENCE)] == SENTENCE
+    assert take.call_count == len(later.choices)
+
+
 def test_hopeless_rivals_are_not_spelt_out_and_the_words_stay_the_same(model, monkeypatch):
     take = Mock(wraps=model.checker.decoder.take)
     monkeypatch.setattr(model.checker.decoder, "take", take)
-    pipeline = Pipeline("cup,cap,cub,cop,cut,table,cable,tablet,stable", model=model)
+    rivals = "cap,cub,cop,cut,pup,tub,cable,tablet,stable,fable,label,gable,pot,putt,pit,pet,yes"
+    pipeline = Pipeline(f"cup,table,{rivals}", model=model)
     assert words_in(events_of(pipeline, demo(end=3.5))) == ["cup", "table"]
     pruned = take.call_count
     take.reset_mock()

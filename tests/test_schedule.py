@@ -48,6 +48,12 @@ def test_a_pause_brings_the_check_forward_and_more_so_after_a_lone_word():
     assert request.trusted.stop == request.steps.stop == alone
 
 
+def test_only_a_lone_word_is_heard_at_its_full_length():
+    for is_alone in (False, True):
+        schedule = waiting_for(found("cup", 100, 110, is_alone=is_alone))
+        assert first_request(schedule, 111, pauses=True)[1].shortened != is_alone
+
+
 def test_words_that_are_close_share_one_window_and_are_checked_once():
     words = [found("cup", 100, 110), found("ball", 120, 130)]
     schedule = waiting_for(*words)
