@@ -104,6 +104,17 @@ def test_a_second_stop_leaves_the_backlog_to_a_replay(slow):
     np.testing.assert_array_equal(saved_audio(), slow.sent)
 
 
+def test_too_far_behind_it_stops_listening_and_analyses_what_it_has(slow, monkeypatch):
+    monkeypatch.setattr("liveclf.session.MAX_BEHIND_SECONDS", 11.5)
+    slow.worker.start()
+    slow.say(np.concatenate([speech("ball"), hiss(12)])[: 12 * RATE])
+    wait_until(slow.stop.is_set)
+    slow.finish()
+    assert slow.codes() == ["behind", "too-far-behind", "behind-over"]
+    assert words_in(slow.events) == ["ball"]
+    np.testing.assert_array_equal(saved_audio(), slow.sent)
+
+
 def test_a_second_stop_costs_nothing_while_it_keeps_up(slow):
     slow.worker.start()
     slow.say(speech("ball", "cup"))

@@ -29,6 +29,8 @@ STOP_SIGNALS = [
 """Ctrl-C, a request to end and a closed terminal all ask for the same orderly stop."""
 _BEHIND_SECONDS = 10.0  # of waiting audio; less than this may be a passing hitch
 _CAUGHT_UP_SECONDS = 1.0
+MAX_BEHIND_SECONDS = 3600
+"""Of waiting audio, which is held in memory. With more, the session ends."""
 
 
 class Session:
@@ -158,6 +160,14 @@ class Session:
         def hold(samples: Floats) -> None:
             self._backlog.put(samples)
             self._announce_backlog()
+            if self._backlog.seconds > MAX_BEHIND_SECONDS and not stop.is_set():
+                stop.set()
+                with self._lock:
+                    self._warn(
+                        "too-far-behind",
+                        f"liveclf is {clock(MAX_BEHIND_SECONDS)} behind, so it has stopped "
+                        "listening, and now analyses the rest. Use --quick or a faster computer.",
+                    )
 
         def capture() -> None:
             try:
