@@ -62,6 +62,9 @@ def test_own_words_in_any_script_are_found_and_others_turned_down():
         ]
         == "right"
     )
+    shown = run_json("words", "--model", "own.model")
+    assert sorted(entry["word"] for entry in shown) == ["луна", "чашка"]
+    assert "liveclf words ball,cup" in error_of("words", status=2)
     assert zipfile.ZipFile("own.model").namelist() == ["phones.tflite", "phones.json"]
     assert "never overwritten" in error_of(
         "train", clips, "--task", "words", "--out", "own.model", status=1

@@ -36,8 +36,10 @@ def load_setup(
 
 
 def run_words(
-    words: str, lang: str | None, errors: Path | None, model: Path | None, as_json: bool
+    words: str | None, lang: str | None, errors: Path | None, model: Path | None, as_json: bool
 ) -> None:
+    if words is None and model is None:
+        raise UsageError("Give the words to show, as in: liveclf words ball,cup")
     listed, _ = load_setup(words, lang, errors, model)
     pairs = alike_pairs(listed)
     width = max(len(target.word) for target in listed.targets)

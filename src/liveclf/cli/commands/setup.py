@@ -8,7 +8,7 @@ from liveclf.cli.commands.options import WORDS_HELP, Errors, Json, Lang, ModelFi
 
 
 def show_words(
-    words: Annotated[str, Argument(metavar="W", help=WORDS_HELP)],
+    words: Annotated[str | None, Argument(metavar="W", help=WORDS_HELP)] = None,
     lang: Lang = None,
     errors: Errors = None,
     model: ModelFile = None,
