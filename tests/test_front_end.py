@@ -14,7 +14,6 @@ from liveclf.acoustic.hearing import Tape
 from liveclf.acoustic.mfcc import Mfcc, RelativeLevel
 from liveclf.acoustic.vad import Gate
 from liveclf.audio.ring import Ring
-from liveclf.prosody.percentiles import percentiles
 from liveclf.prosody.pitch import MARGIN, PITCH_STEP, pitch, without_jumps
 from liveclf.prosody.word_measures import formants
 
@@ -148,10 +147,3 @@ def test_formants_of_a_built_vowel(phone, f1, f2):
         2 * np.pi * harmonics[:, None] * np.arange(RATE // 5) / RATE
     )
     assert formants(vowel, 120, phone) == pytest.approx((f1, f2), rel=0.07)
-
-
-@given(st.lists(st.floats(-100, 100), min_size=1, max_size=30))
-def test_percentiles_equal_numpys(values):
-    percents = [0, 10, 50, 90, 100]
-    expected = np.percentile(values, percents)
-    np.testing.assert_allclose(percentiles(np.array(values), percents), expected, atol=1e-9)

@@ -439,7 +439,7 @@ def test_a_quick_replay_loads_nothing_that_only_other_modes_need():
     assert "ball" in done.stdout
     loaded = set(done.stderr.split())
     assert "numpy" in loaded
-    assert not loaded & {"scipy", "rapidfuzz", "numpy.ma", "textual", "av", "sounddevice"}
+    assert not loaded & {"scipy", "rapidfuzz", "textual", "av", "sounddevice"}
 
 
 def test_shards_keep_each_others_failures_and_never_mix_settings(corpus):

@@ -7,7 +7,6 @@ import numpy as np
 from liveclf.acoustic.tokens import IS_PHONE, IS_SONORANT, IS_VOWEL
 from liveclf.acoustic.track import Track
 from liveclf.events import Prosody
-from liveclf.prosody.percentiles import percentiles
 from liveclf.prosody.pitch import MARGIN, PITCH_STEP, pitch, without_jumps
 from liveclf.prosody.word_measures import intensity_db
 from liveclf.units import FRAMES_PER_STEP, HOP, RATE, Floats
@@ -60,7 +59,7 @@ class ProsodyMeter:
         hertz = np.where(IS_SONORANT[labels[::_FRAMES_PER_PITCH][: len(hertz)]], hertz, np.nan)
         semitones = 12 * np.log2(without_jumps(hertz))
         if len(voiced := semitones[~np.isnan(semitones)]) >= _MIN_VOICED:
-            low, middle, high = percentiles(voiced, [10, 50, 90])
+            low, middle, high = np.percentile(voiced, [10, 50, 90])
             measures |= {"f0_median_hz": 2 ** (middle / 12), "f0_range_st": high - low}
             moves = np.abs(semitones[_LAG:] - semitones[:-_LAG])
             if len(moves := moves[moves < _JUMP_SEMITONES]):

@@ -5,7 +5,6 @@ import functools
 import numpy as np
 import parselmouth
 
-from liveclf.prosody.percentiles import median
 from liveclf.units import HOP, RATE, Floats
 
 PITCH_STEP = 2 * HOP
@@ -69,7 +68,7 @@ def without_jumps(hertz: Floats) -> Floats:
         return hertz
     starts = np.flatnonzero(~(np.abs(np.diff(semitones, prepend=np.nan)) < _JUMP_SEMITONES))
     lengths = np.diff(starts, append=len(hertz))
-    nearest = np.minimum.reduceat(np.abs(semitones - median(voiced)), starts)
+    nearest = np.minimum.reduceat(np.abs(semitones - np.median(voiced)), starts)
     return np.where(
         np.repeat((lengths >= _LEAST_VALUES) & (nearest <= _APART_SEMITONES), lengths),
         hertz,

@@ -9,7 +9,6 @@ import soxr
 from liveclf.acoustic.track import Track
 from liveclf.events import Unmeasured, Vowel
 from liveclf.lexicon.phones import VOWELS, Pronunciation
-from liveclf.prosody.percentiles import median
 from liveclf.prosody.pitch import MARGIN, pitch, standard_pitch
 from liveclf.units import HOP, RATE, Floats
 
@@ -39,7 +38,7 @@ def intensity_db(samples: Floats) -> float:
 
 def _median(values: Floats) -> float | None:
     values = values[~np.isnan(values)]
-    return round(median(values), 1) if len(values) else None
+    return round(float(np.median(values)), 1) if len(values) else None
 
 
 def formants(samples: Floats, f0_hz: float | None, vowel: str) -> tuple[float | None, float | None]:

@@ -31,13 +31,6 @@ def _read(path: Path) -> bytes:
 
 
 def _decoded(content: bytes, path: Path) -> str:
-    text = content.decode() if content.isascii() and b"\0" not in content else _guessed(content)
-    if text is None or "\0" in text:
-        raise UsageError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _guessed(content: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
     # The library's own ranking goes by how much like prose a text looks, and a list does not.
@@ -45,7 +38,9 @@ def _guessed(content: bytes) -> str | None:
         content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
     best = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    return None if best is None else str(best)
+    if best is None or "\0" in (text := str(best)):
+        raise UsageError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:
