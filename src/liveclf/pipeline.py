@@ -188,7 +188,7 @@ class Pipeline:
         track = self._track(0)
         track.feed(np.concatenate(self._clip), last=True)
         describer = self.steps.describer
-        found = OneWord(self.steps.patterns, self.checker).name(track)
+        found = OneWord(self.steps.patterns, self.model, self.checker).name(track)
         if found:
             found = self.steps.own_words.rename(track, found, track.speech_span())
             meter = ProsodyMeter(track, found.start)

@@ -9,6 +9,7 @@ from liveclf.acoustic.checker import Checker, Window
 from liveclf.acoustic.decoder import Transcript
 from liveclf.acoustic.heads import Head
 from liveclf.acoustic.hearing import Hearing
+from liveclf.acoustic.model import Model
 from liveclf.acoustic.tokens import IS_PHONE, numbers
 from liveclf.acoustic.track import Track
 from liveclf.search.align import align
@@ -23,24 +24,25 @@ _SPELLING_BEAM = 5.0  # nats; a form this far behind moves the confidence by und
 _NO_TEXT = {"text": -7.0, "text_rarity": 10.0}  # those of a common word that is half likely
 _LEAST_PHONES = 0.5  # expected in a clip that holds speech
 _AROUND_FRAMES, _LONGEST_FRAMES = 100, 1200  # what the checker hears of a long clip
-# Frames overlap and repeat each other, so each counts for little. The last row puts a word's
-# score at 0 where the clip as likely holds no listed word at all.
-_BY_CNN = Head(["cnn_score", "cnn_frames"], [np.array([[1.0], [0.1], [16.0]])])
+# For a lab's model of format 1, which has no fitted head. Frames overlap, so each counts for
+# little. The last row puts a word's score at 0 where the clip as likely holds no listed word.
+_UNFITTED = Head(["cnn_score", "cnn_frames"], [np.array([[1.0], [0.1], [16.0]])])
 
 Option = tuple[Found, dict[str, float]]
 
 
 class OneWord:
-    def __init__(self, patterns: Patterns, checker: Checker | None) -> None:
+    def __init__(self, patterns: Patterns, model: Model, checker: Checker | None) -> None:
         self._patterns = patterns
         self._checker = checker
+        self._heads = (checker or model).heads
 
     def name(self, track: Track) -> Found | None:
         """The likeliest listed word, unless the clip holds no speech."""
         options = self.options(track, _SPELLING_BEAM)
         if not options:
             return None
-        head = self._checker.heads["one_word"] if self._checker else _BY_CNN
+        head = self._heads.get("one_word", _UNFITTED)
         logits = np.array([head.logits(measures)[0] for _, measures in options])
         found, _ = options[logits.argmax()]
         total = np.logaddexp.reduce([*logits, 0])
