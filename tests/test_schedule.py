@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from planted import found, hearing
 
-from liveclf.spotting.schedule import Schedule
+from liveclf.lexicon.wordlist import Target, WordList
+from liveclf.spotting.schedule import WORTH_CHECKING_TRANSCRIBED, Schedule, worth_checking
 
 WORTH_CHECKING = 0.01
 
@@ -28,6 +29,12 @@ def first_request(schedule, since, pauses):
 def test_the_checker_rests_while_the_cnn_suspects_nothing():
     assert waiting_for().due(500, 100, at_once=True) is None
     assert waiting_for(found("cup", 100, 110, WORTH_CHECKING / 2)).due(500, 100) is None
+
+
+def test_a_long_list_asks_up_to_twice_as_much_of_a_suspect():
+    lists = [WordList((Target("cup"),) * size, "en", ()) for size in (0, 12, 27, 48, 5000)]
+    empty, short, middling, long, longest = map(worth_checking, lists)
+    assert empty == short < middling < long == longest == 2 * short < WORTH_CHECKING_TRANSCRIBED
 
 
 def test_a_word_inside_talk_is_checked_within_two_seconds_with_context_on_both_sides():

@@ -19,7 +19,6 @@ from liveclf.audio.resample import Resampler, as_floats, number
 from liveclf.describe import HARDLY_SPEECH, Describer
 from liveclf.errors import LiveclfError, UsageError
 from liveclf.events import Alert, Speech
-from liveclf.lexicon.language import language
 from liveclf.lexicon.wordlist import WordList
 from liveclf.prosody.baselines import Baseline, Baselines
 from liveclf.prosody.meter import ProsodyMeter
@@ -27,7 +26,7 @@ from liveclf.prosody.utterances import MAX_UTTERANCE_STEPS
 from liveclf.search.patterns import Patterns
 from liveclf.spotting.own_words import OwnWords
 from liveclf.spotting.quick import QuickRater
-from liveclf.spotting.schedule import WORTH_CHECKING_TRANSCRIBED
+from liveclf.spotting.schedule import WORTH_CHECKING_TRANSCRIBED, worth_checking
 from liveclf.stretch import Steps, Stretch
 from liveclf.transcription.recogniser import Recogniser
 from liveclf.units import BLOCK, RATE, STEP, Floats
@@ -86,7 +85,6 @@ class Pipeline:
 
             by_sound = recogniser is not None  # it does the work of Whisper's decoder, and better
             checked = CheckedRater(self.checker, patterns, by_sound)
-        usually_worth_checking = language(self.words.lang).worth_checking
         self.steps = Steps(
             patterns,
             QuickRater(self.model.heads["confidence"], self.words, 1 - sensitivity),
@@ -94,7 +92,7 @@ class Pipeline:
             OwnWords(self.model.word_probes, self.checker, patterns),
             Describer(self.model, self.checker, self.words),
             needed=1 - sensitivity,
-            worth_checking=WORTH_CHECKING_TRANSCRIBED if recogniser else usually_worth_checking,
+            worth_checking=WORTH_CHECKING_TRANSCRIBED if recogniser else worth_checking(self.words),
             pause_steps=round(pause * RATE / STEP),
         )
         self.recogniser = recogniser

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from liveclf.acoustic.heads import Head
+from liveclf.lexicon.language import language
 from liveclf.pipeline import Pipeline
 from liveclf.spotting.checked import CheckedRater
 from liveclf.stretch import Steps
@@ -27,7 +28,9 @@ def _noting(pipeline: Pipeline, notes: Notes) -> Steps:
             return []
 
     checked = Noter(pipeline.model.checker, pipeline.steps.patterns)
-    return replace(pipeline.steps, checked=checked, needed=_NEVER)
+    # As for a short list, so that the head also meets the faintest suspects.
+    lowest = language(pipeline.words.lang).worth_checking
+    return replace(pipeline.steps, checked=checked, needed=_NEVER, worth_checking=lowest)
 
 
 def collect(sources: Sources) -> list[dict]:

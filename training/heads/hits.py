@@ -39,7 +39,7 @@ class Set:
 
 
 SETS = (
-    Set("mothers", "en", "said", 1, 2, 2),
+    Set("mothers", "en", "said", 1, 2, 3),
     Set("dutch", "nl", "sentence", 1, 2, 3),
     Set("background", "en", "sentence", 3, 1, 0),
     Set("learners", "en", "text", 6, 1, 0),

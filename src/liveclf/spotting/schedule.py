@@ -1,19 +1,32 @@
 """When the checker runs, and on which steps. It follows from the CNN's output alone."""
 
+import math
 from dataclasses import dataclass
 
 from liveclf.acoustic.hearing import Hearing
 from liveclf.acoustic.tokens import WORD_END
+from liveclf.lexicon.language import language
+from liveclf.lexicon.wordlist import WordList
 from liveclf.search.found import Found
 
 WORTH_CHECKING_TRANSCRIBED = 0.05
-"""Above any language's `worth_checking`: a recogniser points out what the CNN barely hears."""
+"""Above any list's `worth_checking`: a recogniser points out what the CNN barely hears."""
+_SHORT_LIST, _MOST_RAISED = 12, 2.0  # words, and a factor
 # All in steps of 30 ms.
 _MOST_BEFORE, _LEAST_BEFORE, _AFTER = 38, 22, 18  # the decoder's context around the CNN's hits
 _LONGEST_WAIT = 58  # so that a word inside talk is out within about two seconds
 _PAUSE, _PAUSE_AFTER_LONE_WORD = 8, 2
 _START_MARGIN, _END_MARGIN = 4, 8  # where a window cuts speech, a word may be part of a longer one
 _QUIET_LEAD = 6  # silence that is kept before the first sound
+
+
+def worth_checking(words: WordList) -> float:
+    """The CNN's probability of a word from which the checker listens.
+
+    A long list can ask for more: the windows around its many suspects take in the fainter ones.
+    """
+    raised = math.sqrt(max(1, len(words.targets) / _SHORT_LIST))
+    return language(words.lang).worth_checking * min(raised, _MOST_RAISED)
 
 
 @dataclass(frozen=True)
