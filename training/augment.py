@@ -184,21 +184,15 @@ class Surroundings:
         return np.resize(source[rng.integers(len(source) - RATE) :][:length], length)
 
     def around(
-        self,
-        rng: Generator,
-        audio: np.ndarray,
-        talkers: bool = True,
-        roughness: float = 1,
-        talker_from: int = 0,
+        self, rng: Generator, audio: np.ndarray, talkers: bool = True, roughness: float = 1
     ) -> np.ndarray:
         """The audio in some room, with some noise, and perhaps with a quieter second talker.
 
-        `roughness` multiplies the chance of a room and of a talker. `talker_from` is a sample.
+        `roughness` multiplies the chance of a room and of a talker.
         """
         if talkers and rng.random() < 0.12 * roughness:
             level = audio.std() * 10 ** (-rng.uniform(8, 22) / 20)
-            other = self.talker(rng, len(audio) - talker_from)
-            audio = audio + level * np.pad(other, (talker_from, 0))
+            audio = audio + level * self.talker(rng, len(audio))
         if rng.random() < 0.3 * roughness:
             audio = self.room(rng, audio)
         noisy = rng.random() < 0.4

@@ -175,9 +175,7 @@ class _Urn:
 
 
 class Examples:
-    def __init__(self, corpora: Path, work: Path, silent_cries: bool = True) -> None:
-        """With `silent_cries`, some examples are a cry in which no phone may be heard."""
-        self._silent_cries = silent_cries
+    def __init__(self, corpora: Path, work: Path) -> None:
         self._surroundings = augment.Surroundings(corpora, samples(work, "librispeech"))
         names = [name for name in SHARES if (work / f"{name}.aligned.json").exists()]
         anywhere, alone = [], []
@@ -227,7 +225,7 @@ class Examples:
         if rng.random() < 0.25:
             audio = self._surroundings.noise(rng, length)
         else:
-            audio, _ = self._surroundings.sounds.draw(rng, length, self._silent_cries)
+            audio, _ = self._surroundings.sounds.draw(rng, length)
             audio = self._surroundings.around(rng, audio, talkers=False)
         power = power_spectra(sliding_window_view(audio, WINDOW)[::HOP])
         language = DUTCH if rng.random() < 0.3 else ENGLISH
@@ -236,7 +234,7 @@ class Examples:
     def draw(self, rng: Generator, cut_share: float = 0.0) -> Example:
         """`cut_share` of the running speech starts or stops in the middle of a word."""
         kind = rng.random()
-        if kind < (0.05 if self._silent_cries else 0.03):
+        if kind < 0.05:
             return self._not_speech(rng)
         if kind < 0.5:
             clip, i = self._place(rng, self._alone)
@@ -332,9 +330,7 @@ class Examples:
         for phones, edges in placed:
             labels[edges[0] : edges[-1]] = np.repeat(phones, np.diff(edges))
         audio = soxr.resample(audio, 100, round(100 / smaller), "LQ")
-        # Before the first word, nothing would show that another voice is the one to pass over.
-        first_word = int(placed[0][1][0] * HOP / smaller)
-        audio = self._surroundings.around(rng, audio, talker_from=first_word)
+        audio = self._surroundings.around(rng, audio)
 
         # Tempo changes by moving the frames.
         new_edges = np.concatenate([[0], augment.frame_lengths(rng, labels, slower).cumsum()])

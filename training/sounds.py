@@ -67,11 +67,10 @@ class Sounds:
         self._household = _household(corpora)
         self._music = sorted(corpora.glob("music/*.ogg"))
 
-    def draw(self, rng: Generator, length: int, cries: bool = True) -> tuple[np.ndarray, str]:
+    def draw(self, rng: Generator, length: int) -> tuple[np.ndarray, str]:
         """Up to `length` samples at unit level, and whether they are a CRY or an OTHER sound."""
         sources = (self._cries, self._household, self._music, None)
-        shares = np.array([0.45 * cries, 0.25, 0.15, 0.15])
-        paths = sources[rng.choice(len(sources), p=shares / shares.sum())]
+        paths = sources[rng.choice(len(sources), p=[0.45, 0.25, 0.15, 0.15])]
         while True:
             whole = _sounding(paths[rng.integers(len(paths))]) if paths else melody(rng, length)
             audio = whole[rng.integers(max(1, len(whole) - length)) :][:length]

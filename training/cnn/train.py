@@ -77,9 +77,7 @@ def main() -> None:
     args = loop.options(__doc__, updates=30000, batch_steps=8192, learning_rate=3e-3)
     torch.manual_seed(0)
     learner = Learner()
-    # A network this small that learns to pass over cries passes over real talk too.
-    examples = Examples(args.corpora, args.work, silent_cries=False)
-    batches = Batches(examples, args.batch_steps)
+    batches = Batches(Examples(args.corpora, args.work), args.batch_steps)
     checkpoint = args.work / "cnn.pt"
     if starts_from_export := args.start and not checkpoint.exists():
         sample = [batches[n] for n in range(4)]
