@@ -27,4 +27,4 @@ def collect(sources: Sources) -> list[dict]:
 
 
 def fit(rows: list[dict]) -> dict[str, dict[str, Head]]:
-    return {CNN: {"confidence": fit_hits(rows, hidden=6, weight=0.02)}}
+    return {CNN: {"confidence": fit_hits(rows, hidden=6, weight=0.05)}}
