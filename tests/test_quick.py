@@ -35,7 +35,7 @@ def test_a_quick_pipeline_never_loads_the_checker(monkeypatch, one_word):
 
 def test_the_cnn_alone_is_more_sensitive_unless_a_sensitivity_is_given(model):
     assert Pipeline("cup", model=model).sensitivity == 0.5
-    assert Pipeline("cup", model=model, quick=True).sensitivity == 0.7
+    assert Pipeline("cup", model=model, quick=True).sensitivity == 0.75
     assert Pipeline("cup", model=model, quick=True, sensitivity=0.5).sensitivity == 0.5
 
 

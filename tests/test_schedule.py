@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from planted import found, hearing
 
 from liveclf.lexicon.wordlist import Target, WordList
-from liveclf.spotting.schedule import WORTH_CHECKING_TRANSCRIBED, Schedule, worth_checking
+from liveclf.spotting.schedule import WORTH_CHECKING_TRANSCRIBED, Schedule, WorthChecking
 
 WORTH_CHECKING = 0.01
 
@@ -13,7 +13,7 @@ TALK = hearing(sounding_from=0)
 
 
 def waiting_for(*words, heard=TALK):
-    schedule = Schedule(heard, WORTH_CHECKING)
+    schedule = Schedule(heard, WorthChecking(WORTH_CHECKING, WORTH_CHECKING))
     schedule.add(list(words))
     return schedule
 
@@ -31,10 +31,14 @@ def test_the_checker_rests_while_the_cnn_suspects_nothing():
     assert waiting_for(found("cup", 100, 110, WORTH_CHECKING / 2)).due(500, 100) is None
 
 
-def test_a_long_list_asks_up_to_twice_as_much_of_a_suspect():
+def test_a_long_list_asks_up_to_twice_as_much_of_a_suspect_but_only_inside_talk():
     lists = [WordList((Target("cup"),) * size, "en", ()) for size in (0, 12, 27, 48, 5000)]
-    empty, short, middling, long, longest = map(worth_checking, lists)
-    assert empty == short < middling < long == longest == 2 * short < WORTH_CHECKING_TRANSCRIBED
+    bars = list(map(WorthChecking.of, lists))
+    empty, short, middling, long, longest = (bar.in_talk for bar in bars)
+    assert empty == short < middling < long == longest == 2 * short
+    assert longest < WORTH_CHECKING_TRANSCRIBED.in_talk
+    assert bars[-1].holds(found("cup", 100, 110, short, is_alone=True))
+    assert not bars[-1].holds(found("cup", 100, 110, short))
 
 
 def test_a_word_inside_talk_is_checked_within_two_seconds_with_context_on_both_sides():

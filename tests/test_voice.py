@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -44,6 +45,13 @@ TUNES = range(4)
 @pytest.fixture(scope="module")
 def pipeline(model, quick):
     return Pipeline("english-49", quick=quick, model=model)
+
+
+def source_with(chances, hertz):
+    """The chances are those of an adult, a child, an infant and any other sound."""
+    head = Head(["pitch"], [np.array([np.zeros(4), np.log(chances)])])
+    prosody = Prosody(f0_median_hz=hertz, intensity_db=-20, phones_per_s=9)
+    return judge_source([Voter({"voice": head}, np.zeros(1))], prosody)
 
 
 def practise(model, audio):
@@ -156,13 +164,41 @@ def test_the_dashboard_says_that_a_cry_is_not_speech(model):
     ],
 )
 def test_a_speaker_is_a_child_only_on_strong_evidence(chances, speech_p, speaker, is_infant):
-    """The chances are those of an adult, a child, an infant and any other sound."""
-    head = Head(["pitch"], [np.array([np.zeros(4), np.log(chances)])])
-    source = judge_source(
-        [Voter({"voice": head}, np.zeros(1))], Prosody(intensity_db=-20, phones_per_s=9)
-    )
+    source = source_with(chances, hertz=300)
     assert source.speech_p == pytest.approx(speech_p)
     assert (source.speaker, source.is_infant) == (speaker, is_infant)
+
+
+def test_a_sound_without_a_pitch_is_an_infants_only_on_strong_evidence():
+    assert not source_with((0.01, 0.09, 0.8, 0.1), hertz=None).is_infant
+    assert source_with((0.01, 0.01, 0.95, 0.03), hertz=None).is_infant
+
+
+@pytest.mark.parametrize(("spoiler", "words"), [("other", ["cup"]), ("infant", [])])
+def test_a_word_is_judged_by_itself_after_a_noise_but_not_after_a_cry(
+    model, monkeypatch, spoiler, words
+):
+    """Whatever starts before the word is made to sound like the spoiler."""
+    pipeline = Pipeline("cup", model=model)
+    describer = pipeline.steps.describer
+    judge = describer.manner
+
+    def manner(track, meter, end, since=0):
+        judged = judge(track, meter, end, since)
+        spoilt = replace(judged.source, speech_p=0.05, is_infant=spoiler == "infant")
+        return replace(judged, source=spoilt) if track.seconds(meter.first) < 1.1 else judged
+
+    monkeypatch.setattr(describer, "manner", manner)
+    assert words_in(events_of(pipeline, demo(end=3.5))) == words
+
+
+def test_a_short_utterance_and_its_last_word_are_judged_once(model, monkeypatch):
+    pipeline = Pipeline("yesterday", model=model)
+    describer = pipeline.steps.describer
+    monkeypatch.setattr(describer, "manner", judged := Mock(wraps=describer.manner))
+    word, utterance = events_of(pipeline, demo(end=3.5))
+    assert (word.word, word.register_p) == ("yesterday", utterance.register_p)
+    assert judged.call_count == 1
 
 
 def test_a_cry_in_which_the_cnn_hears_no_phone_is_still_an_infants(model, monkeypatch):

@@ -26,7 +26,7 @@ from liveclf.prosody.utterances import MAX_UTTERANCE_STEPS
 from liveclf.search.patterns import Patterns
 from liveclf.spotting.own_words import OwnWords
 from liveclf.spotting.quick import QuickRater
-from liveclf.spotting.schedule import WORTH_CHECKING_TRANSCRIBED, worth_checking
+from liveclf.spotting.schedule import WORTH_CHECKING_TRANSCRIBED, WorthChecking
 from liveclf.stretch import Steps, Stretch
 from liveclf.transcription.recogniser import Recogniser
 from liveclf.units import BLOCK, RATE, STEP, Floats
@@ -85,6 +85,7 @@ class Pipeline:
 
             by_sound = recogniser is not None  # it does the work of Whisper's decoder, and better
             checked = CheckedRater(self.checker, patterns, by_sound)
+        worth_checking = WORTH_CHECKING_TRANSCRIBED if recogniser else WorthChecking.of(self.words)
         self.steps = Steps(
             patterns,
             QuickRater(self.model.heads["confidence"], self.words, 1 - sensitivity),
@@ -92,7 +93,7 @@ class Pipeline:
             OwnWords(self.model.word_probes, self.checker, patterns),
             Describer(self.model, self.checker, self.words),
             needed=1 - sensitivity,
-            worth_checking=WORTH_CHECKING_TRANSCRIBED if recogniser else worth_checking(self.words),
+            worth_checking=worth_checking,
             pause_steps=round(pause * RATE / STEP),
         )
         self.recogniser = recogniser

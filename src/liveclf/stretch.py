@@ -17,7 +17,7 @@ from liveclf.search.stream import Search
 from liveclf.spotting.own_words import OwnWords
 from liveclf.spotting.quick import QuickRater
 from liveclf.spotting.rivals import settle
-from liveclf.spotting.schedule import Schedule
+from liveclf.spotting.schedule import Schedule, WorthChecking
 from liveclf.units import Floats
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Steps:
     describer: Describer
     needed: float
     """The probability from which a word is reported."""
-    worth_checking: float
+    worth_checking: WorthChecking
     pause_steps: int
 
 
@@ -58,7 +58,7 @@ class Stretch:
         self._spoke_until = 0
         self._wordless_from = 0
         self._undecided: list[Hit] = []
-        self._last_manner: dict[tuple[int, int, int], Manner] = {}
+        self._manners: dict[tuple[int, int, int], Manner] = {}
         self._reported: deque[Found] = deque(maxlen=_REMEMBERED_WORDS)
 
     @property
@@ -90,7 +90,9 @@ class Stretch:
         size = self._track.hearing.frames_per_step
         heard_until = step + 1
         if speaking:
-            self._meter = self._meter or ProsodyMeter(self._track, step * size)
+            if not self._meter:
+                self._meter = ProsodyMeter(self._track, step * size)
+                self._manners.clear()
             self._spoke_until = heard_until
         if self._meter:
             self._wordless_from = heard_until
@@ -153,9 +155,9 @@ class Stretch:
     def _manner(self, meter: ProsodyMeter, end: int, since: int = 0) -> Manner:
         """A short utterance and its last words have the same one, which is judged once."""
         span = (meter.first, max(meter.first, since), end)
-        if span not in self._last_manner:
-            self._last_manner = {span: self._steps.describer.manner(self._track, meter, end, since)}
-        return self._last_manner[span]
+        if span not in self._manners:
+            self._manners[span] = self._steps.describer.manner(self._track, meter, end, since)
+        return self._manners[span]
 
     def _manner_of(self, found: Found) -> Manner:
         """Where little speech follows the word, that is judged too, unless it may be a cry."""
@@ -164,8 +166,11 @@ class Stretch:
             manner = self._manner(self._meter, end, end - SUMMARY_FRAMES)
             if manner.source.speech_p >= _SURELY_SPEECH:
                 return manner
-        meter = self._meter or ProsodyMeter(self._track, found.start)
-        return self._manner(meter, found.end, found.end - SUMMARY_FRAMES)
+        by_itself = ProsodyMeter(self._track, found.start)
+        manner = self._manner(self._meter or by_itself, found.end, found.end - SUMMARY_FRAMES)
+        if manner.source.speech_p < _SPEECH_FROM and not manner.source.is_infant:
+            return self._manner(by_itself, found.end)  # a noise may have started the utterance
+        return manner
 
     def _report(self, settled: list[Found], least_p: float = 0) -> list[Speech]:
         track = self._track

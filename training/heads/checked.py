@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from liveclf.acoustic.heads import Head
-from liveclf.lexicon.language import language
+from liveclf.lexicon.wordlist import WordList
 from liveclf.pipeline import Pipeline
 from liveclf.spotting.checked import CheckedRater
+from liveclf.spotting.schedule import WorthChecking
 from liveclf.stretch import Steps
 from training.heads.fitting import Sources
 from training.heads.hits import Notes, fit_hits, labelled_hits
@@ -29,7 +30,7 @@ def _noting(pipeline: Pipeline, notes: Notes) -> Steps:
 
     checked = Noter(pipeline.model.checker, pipeline.steps.patterns)
     # As for a short list, so that the head also meets the faintest suspects.
-    lowest = language(pipeline.words.lang).worth_checking
+    lowest = WorthChecking.of(WordList.of((), pipeline.words.lang))
     return replace(pipeline.steps, checked=checked, needed=_NEVER, worth_checking=lowest)
 
 

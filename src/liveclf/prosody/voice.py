@@ -17,6 +17,7 @@ SOURCES = ("adult", "child", "infant", "other")
 # would take her speech out of a lab's comparison, so doubt counts for the adult.
 _ADULT_BELOW, _CHILD_FROM = 0.62, 0.7
 _SURELY_ADULT = 0.98
+_UNPITCHED_INFANT_FROM = 0.9  # a tick or a bark without a pitch easily passes for a baby's gasp
 _USUAL_HZ = 200.0
 
 
@@ -54,4 +55,5 @@ def judge_source(voters: Sequence[Voter], prosody: Prosody) -> Source:
         speaker = "adult"
     elif share >= _CHILD_FROM:
         speaker = "child"
-    return Source(adult + child, speaker, infant > other, adult >= _SURELY_ADULT)
+    is_infant = infant > other if prosody.f0_median_hz else infant >= _UNPITCHED_INFANT_FROM
+    return Source(adult + child, speaker, is_infant, adult >= _SURELY_ADULT)

@@ -9,8 +9,6 @@ from liveclf.lexicon.language import language
 from liveclf.lexicon.wordlist import WordList
 from liveclf.search.found import Found
 
-WORTH_CHECKING_TRANSCRIBED = 0.05
-"""Above any list's `worth_checking`: a recogniser points out what the CNN barely hears."""
 _SHORT_LIST, _MOST_RAISED = 12, 2.0  # words, and a factor
 # All in steps of 30 ms.
 _MOST_BEFORE, _LEAST_BEFORE, _AFTER = 38, 22, 18  # the decoder's context around the CNN's hits
@@ -20,13 +18,26 @@ _START_MARGIN, _END_MARGIN = 4, 8  # where a window cuts speech, a word may be p
 _QUIET_LEAD = 6  # silence that is kept before the first sound
 
 
-def worth_checking(words: WordList) -> float:
-    """The CNN's probability of a word from which the checker listens.
+@dataclass(frozen=True)
+class WorthChecking:
+    """The CNN's probability of a word from which the checker listens."""
 
-    A long list can ask for more: the windows around its many suspects take in the fainter ones.
-    """
-    raised = math.sqrt(max(1, len(words.targets) / _SHORT_LIST))
-    return language(words.lang).worth_checking * min(raised, _MOST_RAISED)
+    alone: float
+    in_talk: float
+
+    @classmethod
+    def of(cls, words: WordList) -> WorthChecking:
+        """A long list can ask more in talk: the windows of its many suspects take in the rest."""
+        usual = language(words.lang).worth_checking
+        raised = math.sqrt(max(1, len(words.targets) / _SHORT_LIST))
+        return cls(usual, usual * min(raised, _MOST_RAISED))
+
+    def holds(self, found: Found) -> bool:
+        return found.said_p >= (self.alone if found.is_alone else self.in_talk)
+
+
+WORTH_CHECKING_TRANSCRIBED = WorthChecking(0.05, 0.05)
+"""Above any list's: a recogniser points out what the CNN barely hears."""
 
 
 @dataclass(frozen=True)
@@ -45,15 +56,14 @@ class Request:
 class Schedule:
     """Follows one stretch of speech."""
 
-    def __init__(self, hearing: Hearing, worth_checking: float) -> None:
-        """The checker listens where the CNN's probability of a word reaches `worth_checking`."""
+    def __init__(self, hearing: Hearing, worth_checking: WorthChecking) -> None:
         self._worth_checking = worth_checking
         self._hearing = hearing
         self._checked_until = 0
         self.waiting: list[Found] = []
 
     def add(self, rated: list[Found]) -> None:
-        self.waiting += [found for found in rated if found.said_p >= self._worth_checking]
+        self.waiting += filter(self._worth_checking.holds, rated)
 
     def due(self, heard_until: int, quiet_steps: int, at_once: bool = False) -> Request | None:
         """`quiet_steps` have passed since the last sound. `at_once` leaves nothing waiting."""

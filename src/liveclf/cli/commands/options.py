@@ -19,7 +19,7 @@ Sensitivity = Annotated[
     float | None,
     Option(
         metavar="0..1",
-        help="Higher finds more words, and more false ones. [default: 0.5, or 0.7 with --quick]",
+        help="Higher finds more words, and more false ones. [default: 0.5, or 0.75 with --quick]",
     ),
 ]
 Errors = Annotated[Path | None, Option(metavar="FILE", help="More typical errors, in TOML.")]
