@@ -512,3 +512,13 @@ def test_a_killed_worker_is_an_error_and_no_hang():
     os.kill(int(children[-1]), signal.SIGKILL)
     assert b"worker process was killed" in process.communicate(timeout=60)[1]
     assert "waiting" in statuses().values()
+
+
+def test_a_resampler_that_a_screen_left_in_a_cycle_prints_nothing_at_the_exit():
+    script = (
+        "from liveclf.audio.resample import Resampler; from liveclf.cli.app import main\n"
+        "screen = [Resampler(44100)]; screen.append(screen); del screen\n"
+        "main()"
+    )
+    done = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")

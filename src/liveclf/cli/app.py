@@ -79,5 +79,3 @@ def main() -> None:
 
         tell(f"error: {explain(error)}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
-    finally:
-        gc.freeze()  # or the exit would search every module for garbage, several times over
