@@ -105,7 +105,7 @@ def test_one_stray_sound_is_not_both_a_replacement_and_an_addition(model):
     changed, added = np.zeros((3, len(TOKENS) - 1)), np.zeros((4, len(TOKENS) - 1))
     changed[0, TOKENS.index("k")], added[0, TOKENS.index("k")] = 5000, 9000
     alignment = Alignment(np.array([0, 8, 24, 34]), np.array([-5.0, 0, 0]), 0)
-    evidence = Evidence(Odds(changed, added), alignment, alignment.fit)
+    evidence = Evidence(Odds(changed, added), alignment, alignment.fit, hiss_after=0)
     attempt = Attempt(words.targets[0], ("b", "ɔ", "l"), evidence, None, 1)
     strict = Model(model.tflite, model.card | {"thresholds": model.thresholds | {"wrong_alone": 0}})
     (judged,) = Assessor(strict, words).assess([attempt])

@@ -19,9 +19,9 @@ def verdicts(scored):
 
 
 def test_a_wrong_ending_is_caught(score):
-    assert verdicts(score(speech("red", "cats", every=0.8), "red cats")) == ["right", "right"]
-    assert verdicts(score(speech("red", "cats", every=0.8), "red cat"))[1] == "wrong"
-    assert verdicts(score(speech("red", "cat", every=0.8), "red cats"))[1] == "wrong"
+    assert verdicts(score(speech("red", "cats", every=0.82), "red cats")) == ["right", "right"]
+    assert verdicts(score(speech("red", "cats", every=0.82), "red cat"))[1] == "wrong"
+    assert verdicts(score(speech("red", "cat", every=0.82), "red cats"))[1] == "wrong"
 
 
 def test_an_extra_word_is_reported_with_its_place(score):

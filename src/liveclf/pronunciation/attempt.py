@@ -13,7 +13,9 @@ from liveclf.search.align import Alignment, align
 from liveclf.search.found import Found
 from liveclf.units import Floats
 
+HISSES = ("s", "z")
 _PAUSE_FRAMES = 10
+_AS_LIKELY = -0.5  # a phone's score in a frame that it may well fill
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Evidence:
     alignment: Alignment
     lead: Floats
     """Over each phone's frames, its mean log probability less that of the best wrong phone."""
+    hiss_after: int
+    """Frames of s or z between its last phone and its closing boundary, as "cats" for "cat" has."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,10 @@ class Attempt:
         return Odds(np.sqrt(ours.changed * theirs.changed), np.sqrt(ours.added * theirs.added))
 
     @property
+    def models(self) -> list[Evidence]:
+        return [self.by_cnn, self.by_checker] if self.by_checker else [self.by_cnn]
+
+    @property
     def alignment(self) -> Alignment:
         return (self.by_checker or self.by_cnn).alignment
 
@@ -56,10 +64,13 @@ def _evidence(goodness: Goodness, found: Found, way: Pronunciation) -> Evidence:
     phones = numbers(way)
     alignment = found.alignment if found.hit.pattern.said == way else align(found.scores, phones)
     frames = found.hearing.frames[found.origin : found.origin + len(found.scores)]
+    closing = found.steps.stop * found.hearing.frames_per_step - found.origin
+    after = found.scores[alignment.edges[-1] : closing, numbers(HISSES)]
     return Evidence(
         goodness.odds(found.hearing.tokens[found.steps], phones),
         alignment,
         goodness.lead(frames, alignment.edges, phones),
+        int(np.count_nonzero(after.max(axis=1) > _AS_LIKELY)),
     )
 
 

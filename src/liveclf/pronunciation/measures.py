@@ -10,7 +10,7 @@ from liveclf.lexicon.language import language
 from liveclf.lexicon.phones import VOWELS
 from liveclf.lexicon.typical_errors import TypicalError
 from liveclf.lexicon.wordlist import WordList
-from liveclf.pronunciation.attempt import Attempt, Evidence
+from liveclf.pronunciation.attempt import HISSES, Attempt, Evidence
 from liveclf.pronunciation.goodness import Odds
 from liveclf.units import Floats
 
@@ -22,7 +22,6 @@ _USUAL_PHONES = 4
 _USUAL = {"log_odds": -1.0, "fit": -0.7}
 _MOST_LOG_ODDS = 10
 _ENDINGS = ("s", "z", "t", "d")  # these carry a plural or a tense
-_HISSES = ("s", "z")
 
 
 def _capped(odds: Floats) -> Floats:
@@ -79,10 +78,11 @@ def _of_both(attempt: Attempt, words: WordList) -> PhoneMeasures:
     return joint | {
         "typical": _capped((odds.changed * is_typical).sum(axis=1)),
         "unusual": unusual,
+        "hiss_after": is_last * np.log1p(min(model.hiss_after for model in attempt.models)),
         "unusual_dutch": unusual * language(words.lang).model_input,
         "neighbours": np.maximum(around[:-2], around[2:]),
-        "hiss_added": is_last * _capped(odds.added[-1:, numbers(_HISSES)].sum(axis=1)),
-        "hiss_dropped": is_last * (attempt.phones[-1] in _HISSES) * joint["dropped"],
+        "hiss_added": is_last * _capped(odds.added[-1:, numbers(HISSES)].sum(axis=1)),
+        "hiss_dropped": is_last * (attempt.phones[-1] in HISSES) * joint["dropped"],
         "ending_added": is_last * _capped(odds.added[-1:, numbers(_ENDINGS)].sum(axis=1)),
     }
 
@@ -136,6 +136,7 @@ def word_measures(phones: PhoneMeasures, phone_error_p: Floats) -> dict[str, flo
         **{name: phones[name][0] for name in of_word},
     }
     if is_checked(phones):
-        worst = ("joint_added", "joint_hiss_added", "joint_hiss_dropped", "checker_text_log_odds")
+        hisses = ("joint_hiss_added", "joint_hiss_after", "joint_hiss_dropped")
+        worst = ("joint_added", *hisses, "checker_text_log_odds")
         measures |= {name: phones[name].max() for name in worst}
     return measures
