@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from liveclf.events import Phone, Utterance, Word
     from liveclf.pipeline import Pipeline
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["LiveclfError", "Phone", "Pipeline", "Utterance", "Word"]
 
 
