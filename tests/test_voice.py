@@ -82,7 +82,7 @@ def test_a_womans_lone_word_is_no_childs_when_the_checker_judges_it(model, monke
 
 @pytest.mark.parametrize(
     ("adult", "infant_directed", "is_asked"),
-    [(0.995, 0.05, False), (0.995, 0.95, False), (0.995, 0.55, True), (0.9, 0.05, True)],
+    [(0.995, 0.05, False), (0.995, 0.95, False), (0.995, 0.55, True), (0.85, 0.05, True)],
 )
 def test_the_checker_listens_to_a_voice_only_if_the_cnn_is_in_doubt(
     model, monkeypatch, adult, infant_directed, is_asked

@@ -16,7 +16,7 @@ SOURCES = ("adult", "child", "infant", "other")
 # Between these shares of child among the speakers, the voice is unsure. Calling a mother a child
 # would take her speech out of a lab's comparison, so doubt counts for the adult.
 _ADULT_BELOW, _CHILD_FROM = 0.62, 0.7
-_SURELY_ADULT = 0.98
+_SURELY_ADULT = 0.9
 _UNPITCHED_INFANT_FROM = 0.9  # a tick or a bark without a pitch easily passes for a baby's gasp
 _USUAL_HZ = 200.0
 

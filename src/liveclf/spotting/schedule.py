@@ -12,7 +12,7 @@ from liveclf.search.found import Found
 _SHORT_LIST, _MOST_RAISED = 12, 2.0  # words, and a factor
 # All in steps of 30 ms.
 _MOST_BEFORE, _LEAST_BEFORE, _AFTER = 38, 22, 18  # the decoder's context around the CNN's hits
-_LONGEST_WAIT = 58  # so that a word inside talk is out within about two seconds
+_LONGEST_WAIT = 64  # so that a word inside talk is out within about two seconds
 _PAUSE, _PAUSE_AFTER_LONE_WORD = 8, 2
 _START_MARGIN, _END_MARGIN = 4, 8  # where a window cuts speech, a word may be part of a longer one
 _QUIET_LEAD = 6  # silence that is kept before the first sound
